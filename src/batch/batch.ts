@@ -7,6 +7,14 @@ export interface Field {
   readonly trusted: boolean;
 }
 
+/** Groups of entries that have the same fields in the same order, and mostly the same values. */
+export interface Likeness {
+  readonly groupOf: Int32Array;
+  readonly groups: readonly { readonly entries: number; readonly firstItem: number }[];
+  /** For the items of a group's first entry: 0 where all of the group have that pair. */
+  readonly varies: Uint8Array;
+}
+
 /**
  * Entries as a table of distinct field-value pairs, so that work is done once a pair, on bytes.
  * The arrays may be longer than the counts say, and a source may reuse them for its next batch.
@@ -41,16 +49,18 @@ export interface Batch {
   readonly realtime: Float64Array;
   readonly monotonic: Float64Array;
   readonly seqnum: Float64Array;
+  /** Where the source knows it for nothing. It only saves work. */
+  readonly likeness?: Likeness;
 }
 
 /** Every batch is made here. V8 gives each spread object a shape of its own, which throws away the compiled loops. */
 export function makeBatch(parts: Batch): Batch {
   const { source, published, signer, fields, bytes, expandedBytes, pairCount, pairField, pairStart, pairEnd } = parts;
-  const { pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum, publishedEach } = parts;
+  const { pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum, publishedEach, likeness } = parts;
   // prettier-ignore
   return {
     source, published, signer, fields, bytes, expandedBytes, pairCount, pairField, pairStart, pairEnd,
-    pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum, publishedEach,
+    pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum, publishedEach, likeness,
   };
 }
 

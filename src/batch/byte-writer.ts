@@ -1,5 +1,5 @@
 /** Hot loops write whole words, and may go this far past the room that they asked for. */
-const SLACK = 16;
+const SLACK = 32;
 
 /** The four digits of each number below 10,000, as one word. */
 const QUADS = Int32Array.from({ length: 10_000 }, (_, n) =>
@@ -21,31 +21,54 @@ export function literal(content: string | Buffer): Literal {
   return { view: viewOf(bytes), size: bytes.length };
 }
 
+/** For eight bytes or more, from both ends inward. False when they spell a NaN, whose bits might change on the way. */
+function copyAsDoubles(from: DataView, start: number, end: number, to: DataView, shift: number): boolean {
+  for (let low = start, high = end - 8; low < high + 8; low += 8, high -= 8) {
+    const first = from.getFloat64(low, true);
+    const last = from.getFloat64(high, true);
+    if (Number.isNaN(first) || Number.isNaN(last)) return false;
+    to.setFloat64(low + shift, first, true);
+    to.setFloat64(high + shift, last, true);
+  }
+  return true;
+}
+
 /** A growing buffer for hot loops. Every method makes its own room. */
 export class ByteWriter {
   buffer: Buffer;
   view: DataView;
   length = 0;
+  /** The length that there is room for. */
+  limit: number;
 
-  constructor(capacity = 256) {
-    this.buffer = Buffer.allocUnsafeSlow(capacity);
+  /** Given a buffer, it writes there until that is full. */
+  constructor(room: number | Buffer = 256) {
+    this.buffer = typeof room === 'number' ? Buffer.allocUnsafeSlow(room) : room;
     this.view = viewOf(this.buffer);
+    this.limit = this.buffer.length - SLACK;
   }
 
   reserve(size: number): void {
-    if (this.length + size + SLACK > this.buffer.length) this.grow(size);
+    if (this.length + size > this.limit) this.grow(size);
   }
 
   private grow(size: number): void {
     const old = this.buffer;
     this.buffer = Buffer.allocUnsafeSlow(Math.max(old.length * 2, this.length + size + SLACK));
     this.view = viewOf(this.buffer);
+    this.limit = this.buffer.length - SLACK;
     old.copy(this.buffer, 0, 0, this.length);
   }
 
   byte(value: number): void {
     this.reserve(1);
     this.buffer[this.length++] = value;
+  }
+
+  zeros(size: number): void {
+    this.reserve(size);
+    for (let at = 0; at < size; at += 8) this.view.setFloat64(this.length + at, 0);
+    this.length += size;
   }
 
   /** Seven bits a byte, low bits first, for any safe integer from zero up. */
@@ -111,21 +134,20 @@ export class ByteWriter {
   /** For short runs a loop beats Buffer.copy, which allocates and leaves JavaScript. */
   copy(from: DataView, start: number, end: number): void {
     const size = end - start;
-    if (size > 256) {
-      this.append(new Uint8Array(from.buffer, from.byteOffset + start, size));
-      return;
-    }
     this.reserve(size);
     const { view } = this;
     const shift = this.length - start;
-    this.length += size;
     if (size < 4) {
       for (let at = start; at < end; at++) view.setUint8(at + shift, from.getUint8(at));
-      return;
+    } else if (size <= 8) {
+      const first = from.getInt32(start, true);
+      const last = from.getInt32(end - 4, true);
+      view.setInt32(start + shift, first, true);
+      view.setInt32(end - 4 + shift, last, true);
+    } else if (size > 160 || !copyAsDoubles(from, start, end, view, shift)) {
+      this.buffer.set(new Uint8Array(from.buffer, from.byteOffset + start, size), this.length);
     }
-    // The last word may overlap. Reading past the end would need `byteLength`, which V8 makes a call of.
-    for (let at = start; at < end - 4; at += 4) view.setInt32(at + shift, from.getInt32(at, true), true);
-    view.setInt32(end - 4 + shift, from.getInt32(end - 4, true), true);
+    this.length += size;
   }
 
   /** What was written, until the next write. */

@@ -65,7 +65,9 @@ export function rewriteBatch(
   }
   const keptOf = (column: Float64Array): Float64Array => new Float64Array(kept).map((entry) => column[entry]!);
   return makeBatch({
-    ...batch,
+    source: batch.source,
+    published: batch.published,
+    signer: batch.signer,
     fields: [...fieldNumbers.keys()],
     bytes: bytes.written(),
     expandedBytes,

@@ -1,12 +1,13 @@
-import { createHash, createPublicKey, generateKeyPairSync, sign, verify, type KeyObject } from 'node:crypto';
+import { createPublicKey, generateKeyPairSync, hash, sign, verify, type KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 
 export const KEY_BYTES = 32;
 export const SIGNATURE_BYTES = 64;
+const LABEL = Buffer.from('journalcast batch');
 
 /** Ed25519 hashes its input twice, slowly, so it is given a digest. The label keeps it from signing anything else. */
 function digest(parts: Buffer[]): Buffer {
-  return parts.reduce((hash, part) => hash.update(part), createHash('sha256').update('journalcast batch')).digest();
+  return hash('sha256', Buffer.concat([LABEL, ...parts]), 'buffer');
 }
 
 export class Signer {

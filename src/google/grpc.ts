@@ -25,6 +25,8 @@ export function grpcOptions(projectId: string, endpoint: URL | undefined): Clien
     'grpc.max_reconnect_backoff_ms': 10_000,
     // gRPC's own window lets 64 KB come in a round trip, which is 2 MB a second at 30 ms.
     'grpc-node.flow_control_window': 4 * 1024 * 1024,
+    // Nothing reads its statistics, and they cost something on every call.
+    'grpc.enable_channelz': 0,
     // A new client must not inherit the stuck connection of the one that it replaces.
     'grpc.use_local_subchannel_pool': 1,
   };

@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import { findField, firstItem, pairValue, type Batch } from '../batch/batch.ts';
+import { firstItem, pairValue, type Batch } from '../batch/batch.ts';
 import { literal, viewOf, type ByteWriter, type Literal } from '../batch/byte-writer.ts';
+import { Arrangement, Arranger, NONE, Role } from './arrangement.ts';
 import { writeJsonString } from './json-text.ts';
 import { PairJson } from './pair-json.ts';
 
 /** Replacement characters triple a size, and the exact bytes are in the row anyway. */
 const MAX_LOSSY_TEXT_BYTES = 16 * 1024;
-export const NONE = -1;
 const SEQNUM = literal('{"__SEQNUM":"');
 const MONOTONIC = literal('","__MONOTONIC_TIMESTAMP":"');
 
@@ -30,18 +30,10 @@ export class RowEncoder {
   private readonly json = new PairJson();
   private batch!: Batch;
   private values!: DataView;
-  private known = { host: 0, unit: 0, boot: 0, series: 0, line: 0, message: 0, priority: 0 };
-  /** For each field: whether it is trusted, the entry that last had it, how often, and its first pair there. */
-  private trusted = new Uint8Array(0);
-  private seenIn = new Int32Array(0);
-  private occurrences = new Int32Array(0);
-  private firstPair = new Int32Array(0);
-  /** The selected entry's pairs, without MESSAGE. */
-  private readonly vouched = { pairs: new Int32Array(64), count: 0 };
-  private readonly claimed = { pairs: new Int32Array(64), count: 0 };
-  private selection = 0;
+  private readonly arranger = new Arranger(this.json);
+  private arrangement = new Arrangement();
   private entry = 0;
-  private hasRepeats = false;
+  private firstItem = 0;
   private omitted: ReadonlySet<number> | undefined;
   private readonly idPrefixes = new Map<number, Literal>();
   private lastId = { key: NONE, prefix: SEQNUM };
@@ -50,65 +42,19 @@ export class RowEncoder {
     this.batch = batch;
     this.values = viewOf(batch.bytes);
     this.json.load(batch);
-    this.known = {
-      host: findField(batch, '_HOSTNAME', true),
-      unit: findField(batch, '_SYSTEMD_UNIT', true),
-      boot: findField(batch, '_BOOT_ID', true),
-      series: findField(batch, '__SEQNUM_ID', true),
-      line: findField(batch, '__LINE_HASH', true),
-      message: findField(batch, 'MESSAGE', false),
-      priority: findField(batch, 'PRIORITY', false),
-    };
-    const fieldCount = batch.fields.length;
-    if (this.trusted.length < fieldCount) {
-      this.trusted = new Uint8Array(fieldCount);
-      [this.seenIn, this.occurrences, this.firstPair] = [
-        new Int32Array(fieldCount),
-        new Int32Array(fieldCount),
-        new Int32Array(fieldCount),
-      ];
-    }
-    batch.fields.forEach((field, index) => (this.trusted[index] = Number(field.trusted)));
-    this.seenIn.fill(0, 0, fieldCount);
-    this.selection = 0;
+    this.arranger.load(batch);
     this.idPrefixes.clear();
     this.lastId.key = NONE;
   }
 
   select(entry: number): void {
-    const { batch, seenIn, occurrences, firstPair, known, trusted, vouched, claimed } = this;
-    const { items, pairField } = batch;
-    const selection = ++this.selection;
     this.entry = entry;
-    this.hasRepeats = false;
+    this.firstItem = firstItem(this.batch, entry) | 0;
+    this.arrangement = this.arranger.arrange(entry);
     this.omitted = undefined;
-    const start = firstItem(batch, entry);
-    const end = batch.entryEnd[entry]!;
-    if (vouched.pairs.length < end - start)
-      [vouched.pairs, claimed.pairs] = [new Int32Array(end - start), new Int32Array(end - start)];
-    const { pairs: vouchedPairs } = vouched;
-    const { pairs: claimedPairs } = claimed;
-    let vouchedCount = 0;
-    let claimedCount = 0;
-    for (let item = start; item < end; item++) {
-      const pair = items[item]!;
-      const field = pairField[pair]!;
-      if (trusted[field] === 1) vouchedPairs[vouchedCount++] = pair;
-      else if (field !== known.message) claimedPairs[claimedCount++] = pair;
-      if (seenIn[field] === selection) {
-        occurrences[field]!++;
-        this.hasRepeats = true;
-      } else {
-        seenIn[field] = selection;
-        occurrences[field] = 1;
-        firstPair[field] = pair;
-      }
-    }
-    vouched.count = vouchedCount;
-    claimed.count = claimedCount;
-    this.host = this.pairOf(known.host);
-    this.unit = this.pairOf(known.unit);
-    this.message = this.pairOf(known.message);
+    this.host = this.pairOf(Role.Host);
+    this.unit = this.pairOf(Role.Unit);
+    this.message = this.pairOf(Role.Message);
     this.priority = this.onlyPriority();
   }
 
@@ -117,14 +63,15 @@ export class RowEncoder {
     this.omitted = fields;
   }
 
-  private pairOf(field: number): number {
-    return field !== NONE && this.seenIn[field] === this.selection ? this.firstPair[field]! : NONE;
+  private pairOf(role: number): number {
+    const place = this.arrangement.placeOf[role]!;
+    return place < 0 ? place : this.batch.items[this.firstItem + place]! | 0;
   }
 
   private onlyPriority(): number {
     const { bytes, pairStart, pairEnd } = this.batch;
-    const pair = this.pairOf(this.known.priority);
-    if (pair === NONE || this.occurrences[this.known.priority] !== 1) return NONE;
+    const pair = this.pairOf(Role.Priority);
+    if (pair === NONE) return NONE;
     const digit = pairEnd[pair]! - pairStart[pair]! === 1 ? bytes[pairStart[pair]!]! - 48 : NONE;
     return digit >= 0 && digit <= 7 ? digit : NONE;
   }
@@ -132,8 +79,8 @@ export class RowEncoder {
   /** ASCII that needs no escaping. */
   writeId(out: ByteWriter): void {
     const { batch, entry } = this;
-    const boot = this.pairOf(this.known.boot);
-    const series = this.pairOf(this.known.series);
+    const boot = this.pairOf(Role.Boot);
+    const series = this.pairOf(Role.Series);
     const key = (boot + 1) * (batch.pairCount + 1) + series + 1;
     if (key !== this.lastId.key) {
       const prefix = this.idPrefixes.get(key) ?? literal(idPrefix(this.idPart(boot), this.idPart(series)));
@@ -144,7 +91,7 @@ export class RowEncoder {
     out.decimal(batch.seqnum[entry]!);
     out.byte(45);
     // A line of a file is known by its content, since its time may be that of reading.
-    const line = this.pairOf(this.known.line);
+    const line = this.pairOf(Role.Line);
     if (line === NONE) out.decimal(batch.realtime[entry]!);
     else out.ascii(/^[0-9a-f]{0,64}/.exec(this.idPart(line))![0]);
   }
@@ -159,7 +106,7 @@ export class RowEncoder {
   }
 
   get untrustedCount(): number {
-    return this.claimed.count;
+    return this.arrangement.untrustedCount;
   }
 
   /** A text column as bare UTF-8. */
@@ -191,16 +138,16 @@ export class RowEncoder {
       out.decimal(batch.realtime[entry]!);
     }
     out.byte(34);
-    if (this.hasRepeats || this.omitted) this.writeGrouped(out, true);
-    else this.json.writeMembers(out, this.vouched.pairs, this.vouched.count);
+    if (this.arrangement.hasRepeats || this.omitted) this.writeGrouped(out, true);
+    else this.json.writeMembers(out, this.arrangement.trusted, this.firstItem);
     out.byte(125);
   }
 
   writeUntrusted(out: ByteWriter): void {
     const start = out.length;
-    if (this.hasRepeats || this.omitted || (this.message !== NONE && !this.json.isText(this.message)))
+    if (this.arrangement.hasRepeats || this.omitted || (this.message !== NONE && !this.json.isText(this.message)))
       this.writeGrouped(out, false);
-    else this.json.writeMembers(out, this.claimed.pairs, this.claimed.count);
+    else this.json.writeMembers(out, this.arrangement.untrusted, this.firstItem);
     // The first member's comma becomes the opening brace.
     if (out.length === start) out.byte(123);
     else out.buffer[start] = 123;
@@ -217,7 +164,7 @@ export class RowEncoder {
     }
     for (const [field, pairs] of groups) {
       if (this.omitted?.has(field)) continue;
-      if (field === this.known.message && pairs.length === 1 && json.isText(pairs[0]!)) continue;
+      if (pairs[0] === this.message && pairs.length === 1 && json.isText(pairs[0]!)) continue;
       json.writeKey(out, field);
       pairs.forEach((pair, index) => {
         if (pairs.length > 1) out.ascii(index === 0 ? '[' : ',');

@@ -1,6 +1,7 @@
 import { publishedOf, type Batch } from '../batch/batch.ts';
 import { ByteWriter, literal, type Literal } from '../batch/byte-writer.ts';
-import { NONE, RowEncoder } from './encoder.ts';
+import { NONE } from './arrangement.ts';
+import { RowEncoder } from './encoder.ts';
 import { writeTime } from './json-text.ts';
 
 const UNPUBLISHED = literal(',"published":null');

@@ -1,8 +1,26 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { pairValue, type Batch } from '../batch/batch.ts';
-import { ByteWriter, viewOf } from '../batch/byte-writer.ts';
+import { ByteWriter, literal, viewOf, type Literal } from '../batch/byte-writer.ts';
 import { isStorableJson } from './storable-json.ts';
 import { writeJsonString } from './json-text.ts';
+
+/** Members in order. A step is an item's place in its entry, or the complement of the number of some joined members. */
+export interface Members {
+  readonly steps: number[];
+  count: number;
+}
+
+/** Most names come again in every batch. */
+const keys = new Map<string, Literal>();
+const MAX_KEYS = 1024;
+
+function keyOf(name: string): Literal {
+  let key = keys.get(name);
+  if (key) return key;
+  if (keys.size === MAX_KEYS) keys.clear();
+  keys.set(name, (key = literal(`,${JSON.stringify(name)}:`)));
+  return key;
+}
 
 /** The JSON member `,"NAME":value` of each pair of a batch, made at its first use and copied after that. */
 export class PairJson {
@@ -10,29 +28,31 @@ export class PairJson {
   /** Three numbers a pair: where its member starts, where its value starts, and where both end (0 until made). */
   private spans = new Int32Array(0);
   private keyEnd: number[] = [];
+  private joined: Buffer[] = [];
+  private readonly scratch = new ByteWriter();
   private batch!: Batch;
   private values!: DataView;
+  private allAscii = false;
   private allText = false;
 
   load(batch: Batch): void {
     this.batch = batch;
     this.values = viewOf(batch.bytes);
-    this.allText = isUtf8(batch.bytes);
+    this.allAscii = isAscii(batch.bytes);
+    this.allText = this.allAscii || isUtf8(batch.bytes);
     if (this.spans.length < batch.pairCount * 3) this.spans = new Int32Array(batch.pairCount * 6);
     else this.spans.fill(0, 0, batch.pairCount * 3);
     this.members.length = 0;
     this.keyEnd = [0];
+    this.joined = [];
     for (const { name } of batch.fields) {
-      if (/^\w+$/.test(name)) {
-        this.members.ascii(',"');
-        this.members.ascii(name);
-        this.members.ascii('":');
-      } else this.members.text(`,${JSON.stringify(name)}:`);
+      this.members.literal(keyOf(name));
       this.keyEnd.push(this.members.length);
     }
   }
 
   isText(pair: number): boolean {
+    if (this.allAscii) return true;
     if (!this.allText) return isUtf8(pairValue(this.batch, pair));
     // A slice of valid UTF-8 is valid unless it is cut inside a character.
     const { bytes, pairStart, pairEnd } = this.batch;
@@ -43,33 +63,58 @@ export class PairJson {
     );
   }
 
-  /** The hottest loop of a subscriber. */
-  writeMembers(out: ByteWriter, pairs: Int32Array, count: number): void {
+  /** Makes one step of each run of members that all like entries share. `first` is the first item of one of them. */
+  joinShared(list: Members, first: number, isShared: (place: number) => boolean): void {
+    const { steps } = list;
+    let count = 0;
+    for (let from = 0, to = 0; from < list.count; from = to = Math.max(to, from + 1)) {
+      while (to < list.count && isShared(steps[to]!)) to++;
+      steps[count++] =
+        to - from < 2 ? steps[from]! : this.join({ steps: steps.slice(from, to), count: to - from }, first);
+    }
+    list.count = count;
+  }
+
+  private join(list: Members, first: number): number {
+    this.scratch.length = 0;
+    this.writeMembers(this.scratch, list, first);
+    return ~(this.joined.push(this.scratch.take()) - 1);
+  }
+
+  /** The hottest loop of a subscriber. `first` is the entry's first item. */
+  writeMembers(out: ByteWriter, { steps, count }: Members, first: number): void {
     const { spans } = this;
-    let size = 0;
+    const { items } = this.batch;
     for (let i = 0; i < count; i++) {
-      const span = pairs[i]! * 3;
-      if (spans[span + 2] === 0) this.make(pairs[i]!);
-      size += spans[span + 2]! - spans[span]!;
-    }
-    out.reserve(size);
-    const from = this.members.view;
-    const to = out.view;
-    let at = out.length;
-    for (let i = 0; i < count; i++) {
-      const span = pairs[i]! * 3;
-      const end = spans[span + 2]!;
-      let start = spans[span]!;
+      const step = steps[i]!;
+      if (step < 0) {
+        out.append(this.joined[~step]!);
+        continue;
+      }
+      const pair = items[first + step]! | 0;
+      if (spans[pair * 3 + 2] === 0) this.make(pair);
+      let start = spans[pair * 3]!;
+      const end = spans[pair * 3 + 2]!;
+      out.reserve(end - start);
+      const from = this.members.view;
+      const to = out.view;
+      let at = out.length;
+      out.length += end - start;
       // Doubles move twice what integers do. A NaN might change on the way, but valid UTF-8 never spells one.
+      // V8 checks a view again after each store, so the loads come first.
       do {
-        to.setFloat64(at, from.getFloat64(start, true), true);
-        to.setFloat64(at + 8, from.getFloat64(start + 8, true), true);
-        at += 16;
-        start += 16;
+        const a = from.getFloat64(start, true);
+        const b = from.getFloat64((start + 8) | 0, true);
+        const c = from.getFloat64((start + 16) | 0, true);
+        const d = from.getFloat64((start + 24) | 0, true);
+        to.setFloat64(at, a, true);
+        to.setFloat64((at + 8) | 0, b, true);
+        to.setFloat64((at + 16) | 0, c, true);
+        to.setFloat64((at + 24) | 0, d, true);
+        at = (at + 32) | 0;
+        start = (start + 32) | 0;
       } while (start < end);
-      at -= start - end;
     }
-    out.length = at;
   }
 
   writeKey(out: ByteWriter, field: number): void {

@@ -1,5 +1,6 @@
-import { firstItem, type Batch } from '../batch.ts';
+import type { Batch } from '../batch.ts';
 import type { ByteWriter } from '../byte-writer.ts';
+import { Slots } from './slots.ts';
 
 /** A run of like entries. Each is written as its differences from the last one of its context. */
 export interface Context {
@@ -11,26 +12,16 @@ export interface Context {
 }
 
 interface Shape {
+  readonly hash: number;
   readonly fields: Int32Array;
-  /** Where each place's pair was among the items of the shape's last entry. */
-  readonly order: Int32Array;
-  readonly tellingPlaces: Int32Array;
+  readonly slots: Int32Array;
+  readonly tellingSlots: readonly number[];
+  /** By a hash of the pairs in the telling slots. */
   readonly contexts: Map<number, Context>;
   latest: Context | undefined;
   latestKey: number;
-}
-
-function makeShape(fields: number[], telling: number[]): Shape {
-  const tellingPlaces = new Int32Array(telling.map((field) => fields.lastIndexOf(field)).filter((place) => place >= 0));
-  const order = new Int32Array(fields.length);
-  return {
-    fields: new Int32Array(fields),
-    order,
-    tellingPlaces,
-    contexts: new Map(),
-    latest: undefined,
-    latestKey: -1,
-  };
+  /** Another with the same hash. */
+  readonly namesake: Shape | undefined;
 }
 
 /** Entries that agree on these tend to agree on much else. Any other choice would decode as well. */
@@ -41,110 +32,112 @@ function writeAscending(out: ByteWriter, numbers: number[]): void {
   out.byte(0);
 }
 
-/** Picks each entry's context, and writes which it is. */
+/** Picks each entry's context, writes which it is, and finds where the entry differs from it. */
 export class ContextChooser {
-  /** The chosen entry's pairs, in the order of its context's shape. */
-  pairs = new Int32Array(64);
   count = 0;
+  /** The places where the chosen entry differs from its context, and its pairs there. */
+  changeCount = 0;
+  changedPlaces = new Int32Array(64);
+  changedPairs = new Int32Array(64);
 
-  private readonly shapesByHash = new Map<number, Shape>();
-  private readonly shapesByFields = new Map<string, Shape>();
-  private batch!: Batch;
-  /** Each pair's field by its number on the wire, and each field's latest pair. */
-  private wireField!: Int32Array;
+  private readonly slots = new Slots();
+  private readonly shapes = new Map<number, Shape>();
+  private items!: Uint32Array;
+  /** Each field's latest pair. */
   private latest!: Int32Array;
-  private salts!: Int32Array;
-  private seenIn!: Int32Array;
-  private offsetOf!: Int32Array;
   private telling: number[] = [];
   private previous: Shape | undefined;
 
   constructor(private readonly out: ByteWriter) {}
 
+  /** `wireField` has each pair's field by its number on the wire. */
   load(batch: Batch, wireField: Int32Array, names: readonly string[], latest: Int32Array): void {
     this.count = 0;
-    this.shapesByHash.clear();
-    this.shapesByFields.clear();
-    this.batch = batch;
-    this.wireField = wireField;
+    this.shapes.clear();
+    this.slots.load(batch, wireField, names.length);
+    this.items = batch.items;
     this.latest = latest;
-    this.salts = new Int32Array(names.length).map(() => Math.random() * 2 ** 30);
-    this.seenIn = new Int32Array(names.length).fill(-1);
-    this.offsetOf = new Int32Array(names.length);
     this.telling = TELLING_FIELDS.map((name) => names.indexOf(name));
     this.previous = undefined;
   }
 
   choose(entry: number): Context {
-    const start = firstItem(this.batch, entry);
-    const size = this.batch.entryEnd[entry]! - start;
-    const { previous } = this;
-    const shape = previous && this.fits(previous, start, size) ? previous : this.shapeOf(entry, start, size);
-    const { tellingPlaces } = shape;
-    let key = 0;
-    for (let i = 0; i < tellingPlaces.length; i++)
-      key = (Math.imul(key, 4099) + this.pairs[tellingPlaces[i]!]!) & 0x3fffffff;
-    const known = key === shape.latestKey ? shape.latest : shape.contexts.get(key);
-    if (known) this.out.varint(known.number + 1);
-    const context = known ?? this.define(shape);
-    if (!known) shape.contexts.set(key, context);
-    if (key !== shape.latestKey) shape.latest = context;
-    shape.latestKey = key;
-    if (shape !== previous) this.previous = shape;
+    const hash = this.slots.place(entry);
+    let shape = this.previous?.hash === hash ? this.previous : this.shapes.get(hash);
+    let context = shape?.slots.length === this.slots.size ? this.contextIn(shape) : undefined;
+    if (context && this.findChanges(shape!, context)) this.out.varint(context.number + 1);
+    else context = this.chooseSurely((shape = this.shapeOf(hash)));
+    this.previous = shape;
     return context;
   }
 
-  /** Fills `pairs` if the entry has the shape's fields in the same order as last time, as most have. */
-  private fits({ fields, order }: Shape, start: number, size: number): boolean {
-    if (fields.length !== size) return false;
-    const { wireField, pairs } = this;
-    const { items } = this.batch;
+  private chooseSurely(shape: Shape): Context {
+    let context = this.contextIn(shape);
+    if (context) this.out.varint(context.number + 1);
+    else {
+      shape.latest = context = this.define(shape);
+      shape.contexts.set((shape.latestKey = this.keyIn(shape)), context);
+    }
+    this.findChanges(shape, context);
+    return context;
+  }
+
+  private keyIn({ tellingSlots }: Shape): number {
+    const { items } = this;
+    const { itemIn } = this.slots;
+    let key = 0;
+    for (let i = 0; i < tellingSlots.length; i++)
+      key = (Math.imul(key, 4099) + items[itemIn[tellingSlots[i]!]!]!) & 0x3fffffff;
+    return key;
+  }
+
+  private contextIn(shape: Shape): Context | undefined {
+    const key = this.keyIn(shape);
+    if (key === shape.latestKey) return shape.latest;
+    const context = shape.contexts.get(key);
+    if (context) {
+      shape.latest = context;
+      shape.latestKey = key;
+    }
+    return context;
+  }
+
+  /** False when the entry only has the hash of this shape. No branch depends on the entry, for speed. */
+  private findChanges({ slots }: Shape, { last }: Context): boolean {
+    const { items, changedPlaces, changedPairs } = this;
+    const { itemIn, start, size } = this.slots;
+    let count = 0;
+    let offsets = 0;
     for (let place = 0; place < size; place++) {
-      const pair = items[start + order[place]!]!;
-      if (wireField[pair] !== fields[place]) return false;
-      pairs[place] = pair;
+      const item = itemIn[slots[place]!]!;
+      const pair = items[item]! | 0;
+      offsets |= item - start;
+      changedPlaces[count] = place;
+      changedPairs[count] = pair;
+      count = (count + (((0 - (pair ^ last[place]!)) | (pair ^ last[place]!)) >>> 31)) | 0;
     }
-    return true;
+    this.changeCount = count;
+    return offsets >= 0;
   }
 
-  /** The journal gives fields in no fixed order, so shapes are found by a hash that ignores it. */
-  private shapeOf(entry: number, start: number, size: number): Shape {
-    const { wireField, seenIn, offsetOf, salts } = this;
-    const { items } = this.batch;
-    if (this.pairs.length < size) this.pairs = new Int32Array(size * 2);
-    const { pairs } = this;
-    let hash = 0;
-    for (let offset = 0; offset < size; offset++) {
-      const field = wireField[items[start + offset]!]!;
-      seenIn[field] = entry;
-      offsetOf[field] = offset;
-      hash = (hash + salts[field]!) & 0x3fffffff;
-    }
-    const guess = this.shapesByHash.get(hash);
-    if (guess?.fields.length === size) {
-      const { fields, order } = guess;
-      let place = 0;
-      for (; place < size && seenIn[fields[place]!] === entry; place++)
-        pairs[place] = items[start + (order[place] = offsetOf[fields[place]!]!)]!;
-      if (place === size) return guess;
-    }
-    return this.sortedShapeOf(start, size, hash);
-  }
-
-  private sortedShapeOf(start: number, size: number, hash: number): Shape {
-    const own = this.batch.items.subarray(start, start + size);
-    const fieldAt = (offset: number): number => this.wireField[own[offset]!]!;
-    // The sort is stable, so the values of a repeated field keep their order.
-    const order = Array.from(own.keys()).sort((a, b) => fieldAt(a) - fieldAt(b));
-    this.pairs.set(order.map((offset) => own[offset]!));
-    const fields = order.map(fieldAt);
-    const key = fields.join();
-    let shape = this.shapesByFields.get(key);
-    if (!shape) {
-      this.shapesByFields.set(key, (shape = makeShape(fields, this.telling)));
-      if (fields.every((field, place) => field !== fields[place - 1])) this.shapesByHash.set(hash, shape);
-    }
-    shape.order.set(order);
+  private shapeOf(hash: number): Shape {
+    const namesake = this.shapes.get(hash);
+    for (let shape = namesake; shape; shape = shape.namesake) if (this.slots.fills(shape.slots)) return shape;
+    const { fields, slots } = this.slots.filled();
+    const tellingSlots = this.telling.flatMap((field) => slots[fields.lastIndexOf(field)] ?? []);
+    const shape = {
+      hash,
+      fields,
+      slots,
+      tellingSlots,
+      contexts: new Map(),
+      latest: undefined,
+      latestKey: -1,
+      namesake,
+    };
+    this.shapes.set(hash, shape);
+    if (this.changedPlaces.length < slots.length)
+      [this.changedPlaces, this.changedPairs] = [new Int32Array(2 * slots.length), new Int32Array(2 * slots.length)];
     return shape;
   }
 

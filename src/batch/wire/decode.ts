@@ -11,6 +11,8 @@ interface Context {
   readonly shape: number[];
   /** Where in `items` its remembered values are: those of its last entry. */
   lastAt: number;
+  readonly firstItem: number;
+  entries: number;
 }
 
 /** No pair has this number. */
@@ -30,6 +32,8 @@ const arrays = {
   seqnum: new Float64Array(BATCH_LIMIT.entries),
 };
 const valueReader = new ValueReader(bytes, arrays);
+const groupOf = new Int32Array(BATCH_LIMIT.entries);
+const varies = new Uint8Array(BATCH_LIMIT.items);
 const isTyped = new Uint8Array(BATCH_LIMIT.pairs);
 const nameSize = new Uint16Array(BATCH_LIMIT.pairs);
 /** With its name. */
@@ -81,8 +85,8 @@ function readShape(from: ByteReader, previous: number[], fieldCount: number): nu
   return shape;
 }
 
-/** Fills `items` and `values`, and returns the number of contexts. */
-function readEntries(from: ByteReader, entryCount: number, fieldCount: number): number {
+/** Fills `items` and `values`. */
+function readEntries(from: ByteReader, entryCount: number, fieldCount: number): Context[] {
   const { items, entryEnd } = arrays;
   const contexts: Context[] = [];
   const latest = new Array<number>(fieldCount).fill(NEVER_GIVEN);
@@ -95,11 +99,11 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
     if (number < 0) {
       const sibling = from.below(contexts.length + 1) - 1;
       number = contexts.length;
-      if (sibling < 0) contexts.push({ shape: readShape(from, shape, fieldCount), lastAt: at });
-      else contexts.push({ shape: contexts[sibling]!.shape, lastAt: contexts[sibling]!.lastAt });
+      const base = sibling < 0 ? { shape: readShape(from, shape, fieldCount), lastAt: at } : contexts[sibling]!;
+      contexts.push({ shape: base.shape, lastAt: base.lastAt, firstItem: at, entries: 0 });
     }
     const context = contexts[number]!;
-    const { lastAt } = context;
+    const { lastAt, firstItem } = context;
     shape = context.shape;
     const size = shape.length;
     if (at + size > BATCH_LIMIT.items) throw new DamagedError(`it has over ${BATCH_LIMIT.items} fields`);
@@ -117,14 +121,17 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
         if (change === Change.New) used.push((latest[field] = addValue(field, entry, number)));
         else if (change !== Change.Latest) latest[field] = used[change - Change.Earlier]!;
         items[at + place] = latest[field]!;
+        varies[firstItem + place] = 1;
       }
     }
     for (let item = at; isNewShape && item < at + size; item++)
       if (items[item] === NEVER_GIVEN) throw new DamagedError('an entry repeats a value that was never given');
+    if (context.entries++ === 0) for (let item = at; item < at + size; item++) varies[item] = 0;
     context.lastAt = at;
+    groupOf[entry] = number;
     entryEnd[entry] = at += size;
   }
-  return contexts.length;
+  return contexts;
 }
 
 function addValue(field: number, entry: number, context: number): number {
@@ -167,10 +174,10 @@ export function decodeBody(body: Buffer, delivery: Pick<Batch, 'published' | 'si
   const from = eachSection(() => new ByteReader(head.bytes(sizes.shift()!)));
 
   const fields = readNames(from.names);
-  const contextCount = readEntries(from.entries, entryCount, fields.length);
+  const groups = readEntries(from.entries, entryCount, fields.length);
   readStamps(from, arrays, entryCount);
   valueReader.load(from);
-  readValues(valueOrder(values, fields.length, contextCount), from.kinds);
+  readValues(valueOrder(values, fields.length, groups.length), from.kinds);
   if (![head, ...Object.values(from)].every((reader) => reader.done)) throw new DamagedError('it has bytes left over');
   const expandedBytes = expandedSize(arrays.entryEnd[entryCount - 1] ?? 0);
   const { pairField, pairStart, pairEnd, pairIsJson, items, entryEnd, realtime, monotonic, seqnum } = arrays;
@@ -179,5 +186,6 @@ export function decodeBody(body: Buffer, delivery: Pick<Batch, 'published' | 'si
   return makeBatch({
     source, published, signer, fields, bytes: bytes.written(), expandedBytes, pairCount: values.count,
     pairField, pairStart, pairEnd, pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum,
+    likeness: { groupOf, groups, varies },
   });
 }

@@ -55,12 +55,12 @@ function writeEntries(batch: Batch, latest: Int32Array, values: NewValues, pairO
   const valueCounts = new Int32Array(latest.length);
   for (let entry = 0; entry < batch.entryCount; entry++) {
     const { number, shape, last } = chooser.choose(entry);
-    const { pairs } = chooser;
+    const { changeCount, changedPlaces, changedPairs } = chooser;
     const maskAt = entries.length;
-    for (let place = 0; place < shape.length; place += 8) entries.byte(0);
-    for (let place = 0; place < shape.length; place++) {
-      const pair = pairs[place]!;
-      if (pair === last[place]) continue;
+    entries.zeros((shape.length + 7) >> 3);
+    for (let change = 0; change < changeCount; change++) {
+      const place = changedPlaces[change]!;
+      const pair = changedPairs[change]!;
       const field = shape[place]!;
       entries.buffer[maskAt + (place >> 3)]! |= 1 << (place & 7);
       if (ordinal[pair]! >= 0) {

@@ -75,29 +75,33 @@ export interface NewValues {
   readonly context: Int32Array;
 }
 
-const byContext = new Scratch();
-const byField = new Scratch();
-const bucketStarts = new Scratch();
+const scratch = { order: new Scratch(), halfway: new Scratch(), fields: new Scratch(), starts: new Scratch() };
 
-function countingSort(
-  from: Int32Array,
-  to: Int32Array,
-  count: number,
-  keys: NewValues['field'],
-  buckets: number,
-): void {
-  const starts = bucketStarts.sized(buckets + 1).fill(0, 0, buckets + 1);
-  for (let i = 0; i < count; i++) starts[keys[i]! + 1]!++;
-  for (let i = 0; i < buckets; i++) starts[i + 1]! += starts[i]!;
-  for (let i = 0; i < count; i++) to[starts[keys[from[i]!]!]!++] = from[i]!;
-}
-
-/** The order in which values are written: by field, then by context, so that each follows one like it. */
-export function valueOrder(values: NewValues, fieldCount: number, contextCount: number): Int32Array {
-  const order = byField.sized(values.count);
-  const halfway = byContext.sized(values.count);
-  for (let i = 0; i < values.count; i++) order[i] = i;
-  countingSort(order, halfway, values.count, values.context, contextCount);
-  countingSort(halfway, order, values.count, values.field, fieldCount);
+/**
+ * The order in which values are written: by field, then by context, so that each follows one like it.
+ * It is two counting sorts, and the first takes the fields along so that the second reads in order.
+ */
+export function valueOrder({ count, field, context }: NewValues, fieldCount: number, contextCount: number): Int32Array {
+  const order = scratch.order.sized(count);
+  const halfway = scratch.halfway.sized(count);
+  const fields = scratch.fields.sized(count);
+  // Those of the fields come first, then those of the contexts.
+  const starts = scratch.starts.sized(fieldCount + contextCount).fill(0, 0, fieldCount + contextCount);
+  for (let i = 0; i < count; i++) {
+    starts[field[i]!]!++;
+    starts[fieldCount + context[i]!]!++;
+  }
+  for (let bucket = 0, start = 0; bucket < fieldCount + contextCount; bucket++) {
+    if (bucket === fieldCount) start = 0;
+    const size = starts[bucket]!;
+    starts[bucket] = start;
+    start += size;
+  }
+  for (let i = 0; i < count; i++) {
+    const to = starts[fieldCount + context[i]!]!++;
+    halfway[to] = i;
+    fields[to] = field[i]!;
+  }
+  for (let i = 0; i < count; i++) order[starts[fields[i]!]!++] = halfway[i]!;
   return order;
 }

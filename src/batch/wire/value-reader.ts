@@ -62,15 +62,19 @@ export class ValueReader {
     if (shared > out.length - lastStart) throw new DamagedError('a value shares more than the one before it has');
     // Room for all that is left, so that the loops need not ask.
     out.reserve(shared + length - reader.at + 2 * (packed.buffer.length - packed.at));
-    const { view } = out;
+    out.copy(out.view, lastStart, lastStart + shared);
+    const { view, buffer: target } = out;
     let to = out.length;
-    for (let i = 0; i < shared; i += 4) view.setInt32(to + i, view.getInt32(lastStart + i, true), true);
-    to += shared;
     for (;;) {
       let { at } = reader;
-      for (let word; at + 4 <= length && !hasControlCode((word = text.getInt32(at, true))); at += 4, to += 4)
-        view.setInt32(to, word, true);
-      while (at < length && buffer[at]! > HEX_RUN) view.setUint8(to++, buffer[at++]!);
+      for (; at + 8 <= length; at += 8, to += 8) {
+        const low = text.getInt32(at, true);
+        const high = text.getInt32(at + 4, true);
+        if (hasControlCode(low) || hasControlCode(high)) break;
+        view.setInt32(to, low, true);
+        view.setInt32(to + 4, high, true);
+      }
+      while (at < length && buffer[at]! > HEX_RUN) target[to++] = buffer[at++]!;
       reader.at = at;
       if (reader.byte() === END_OF_TEXT) break;
       for (at = packed.skip(reader.byte()); at < packed.at; at++, to += 2)

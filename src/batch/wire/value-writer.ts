@@ -20,6 +20,9 @@ const MAX_HEX_RUN = 510;
 const EARLIEST_TIME = 1e14;
 const SECOND = 1e6;
 
+const FETCH_AHEAD = 128;
+const ahead = new Int32Array(4 * FETCH_AHEAD);
+
 const NOT_HEX = 255;
 const NIBBLES = Uint8Array.from({ length: 256 }, (_, code) => '0123456789abcdef'.indexOf(String.fromCharCode(code)));
 
@@ -59,17 +62,37 @@ export class ValueWriter {
     this.view = viewOf(batch.bytes);
     this.field = -1;
     this.lastStart = this.lastEnd = 0;
-    for (let i = 0; i < values.count; i++) {
-      const pair = pairOf[order[i]!]!;
-      if (isTyped[batch.pairField[pair]!] === 1) this.out.kinds.byte(batch.pairIsJson[pair]!);
-      this.write(pair, values.entry[order[i]!]!);
+    for (let first = 0; first < values.count; first += FETCH_AHEAD) {
+      const count = Math.min(FETCH_AHEAD, values.count - first);
+      this.fetch(values, pairOf, order, first, count);
+      for (let at = 0; at < 4 * count; at += 4) {
+        const pair = ahead[at]!;
+        if (isTyped[batch.pairField[pair]!] === 1) this.out.kinds.byte(batch.pairIsJson[pair]!);
+        this.write(pair, ahead[at + 1]!);
+      }
+    }
+  }
+
+  /** Values lie far apart. A loop with no branches waits for many of them at once, and leaves them in the cache. */
+  private fetch(values: NewValues, pairOf: Int32Array, order: Int32Array, first: number, count: number): void {
+    const { bytes } = this;
+    const { pairStart, pairEnd, pairField } = this.batch;
+    const last = bytes.length - 1;
+    for (let i = 0; i < count; i++) {
+      const value = order[first + i]!;
+      const pair = pairOf[value]!;
+      const start = Math.min(pairStart[pair]!, last);
+      const end = Math.min(pairEnd[pair]!, last);
+      ahead[4 * i] = pair;
+      ahead[4 * i + 1] = values.entry[value]!;
+      ahead[4 * i + 2] = pairField[pair]! ^ bytes[start]! ^ bytes[(start + end) >> 1]! ^ bytes[end]!;
     }
   }
 
   private write(pair: number, entry: number): void {
     const { batch, out } = this;
-    const start = batch.pairStart[pair]!;
-    const end = batch.pairEnd[pair]!;
+    const start = batch.pairStart[pair]! | 0;
+    const end = batch.pairEnd[pair]! | 0;
     if (batch.pairField[pair] !== this.field) {
       this.field = batch.pairField[pair]!;
       this.lastNumber = 0;
@@ -87,10 +110,17 @@ export class ValueWriter {
 
   /** The value, when printing it gives the same digits back; else -1. */
   private parseNumber(start: number, end: number): number {
-    const { bytes } = this;
+    const { bytes, view } = this;
     if (start === end || end - start > 16 || (bytes[start] === 48 && end - start > 1)) return -1;
     let number = 0;
-    for (let at = start; at < end; at++) {
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const digits = view.getInt32(at, true) ^ 0x30303030;
+      if (((digits | (digits + 0x06060606)) & 0xf0f0f0f0) !== 0) return -1;
+      const pairs = (Math.imul(digits, 10) + (digits >> 8)) & 0x00ff00ff;
+      number = number * 10_000 + ((pairs & 0xff) * 100 + (pairs >> 16));
+    }
+    for (; at < end; at++) {
       const digit = bytes[at]! - 48;
       if (digit < 0 || digit > 9) return -1;
       number = number * 10 + digit;

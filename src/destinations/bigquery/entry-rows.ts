@@ -1,9 +1,11 @@
-import { publishedOf, type Batch } from '../../batch/batch.ts';
-import { ByteWriter, literal } from '../../batch/byte-writer.ts';
-import { NONE, RowEncoder } from '../../row/encoder.ts';
+import { firstItem, publishedOf, type Batch } from '../../batch/batch.ts';
+import { ByteWriter } from '../../batch/byte-writer.ts';
+import { NONE } from '../../row/arrangement.ts';
+import { RowEncoder } from '../../row/encoder.ts';
 import { writeTime } from '../../row/json-text.ts';
 import { ROW_COLUMNS } from '../../row/schema.ts';
-import { beginValue, endValue, readRow, ROW_TAG, tagOf, varintBytes, writeValue } from './proto.ts';
+import { pooled } from '../../system/buffer-pool.ts';
+import { beginValue, endValue, readRow, ROW_TAG, tagOf, varintBytes, writeNumber, writeValue } from './proto.ts';
 import { RowSet } from './row-set.ts';
 
 const ID = tagOf(ROW_COLUMNS, 'id');
@@ -35,9 +37,14 @@ export interface EntryRows {
 }
 
 const row = new RowEncoder();
-const out = new ByteWriter(1 << 16);
+const head = new ByteWriter();
 
-function writeText(tag: number, pair: number): void {
+/** Seldom too little, so that rows are written once, into the buffer that keeps them. */
+function likelySize(batch: Batch): number {
+  return Math.ceil(1.05 * batch.expandedBytes) + 6 * firstItem(batch, batch.entryCount) + 280 * batch.entryCount + 64;
+}
+
+function writeText(out: ByteWriter, tag: number, pair: number): void {
   if (pair === NONE) return;
   const room = varintBytes(row.sizeOf(pair));
   const start = beginValue(out, tag, room);
@@ -45,22 +52,33 @@ function writeText(tag: number, pair: number): void {
   endValue(out, start, room);
 }
 
+export function rangeOf(times: Float64Array): { least: number; most: number } {
+  let [least, most] = [Infinity, -Infinity];
+  for (let i = 0; i < times.length; i++) {
+    least = Math.min(least, times[i]!);
+    most = Math.max(most, times[i]!);
+  }
+  return { least, most };
+}
+
 export function encodeEntries(batch: Batch, { earliest, now, latest }: TimeWindow): EntryRows {
   const { entryCount } = batch;
   const isTaken = (time: number | null): time is number => time !== null && time >= earliest && time <= latest;
   const realtime = batch.realtime.slice(0, entryCount);
+  const { least, most } = rangeOf(realtime);
   // `published` is the same at every redelivery, so the view still removes the duplicate.
-  const times = realtime.every(isTaken)
-    ? realtime
-    : realtime.map((time, entry) => (isTaken(time) ? time : ([publishedOf(batch, entry)].find(isTaken) ?? now)));
+  const times =
+    isTaken(least) && isTaken(most)
+      ? realtime
+      : realtime.map((time, entry) => (isTaken(time) ? time : ([publishedOf(batch, entry)].find(isTaken) ?? now)));
   const ends = new Uint32Array(entryCount);
 
-  out.length = 0;
-  writeValue(out, SOURCE, batch.source);
-  writeValue(out, SIGNER, batch.signer);
-  if (!batch.publishedEach) writeValue(out, PUBLISHED, batch.published);
-  const delivery = literal(out.take());
+  head.length = 0;
+  writeValue(head, SOURCE, batch.source);
+  writeValue(head, SIGNER, batch.signer);
+  if (!batch.publishedEach) writeValue(head, PUBLISHED, batch.published);
 
+  const out = new ByteWriter(pooled(likelySize(batch)));
   row.load(batch);
   for (let entry = 0; entry < entryCount; entry++) {
     row.select(entry);
@@ -68,13 +86,13 @@ export function encodeEntries(batch: Batch, { earliest, now, latest }: TimeWindo
     let start = beginValue(out, ID);
     row.writeId(out);
     endValue(out, start);
-    writeValue(out, TIME, times[entry]!);
-    out.literal(delivery);
+    writeNumber(out, TIME, times[entry]!);
+    out.copy(head.view, 0, head.length);
     if (batch.publishedEach) writeValue(out, PUBLISHED, publishedOf(batch, entry));
-    writeText(HOST, row.host);
-    writeText(UNIT, row.unit);
-    if (row.priority !== NONE) writeValue(out, PRIORITY, row.priority);
-    writeText(MESSAGE, row.message);
+    writeText(out, HOST, row.host);
+    writeText(out, UNIT, row.unit);
+    if (row.priority !== NONE) writeNumber(out, PRIORITY, row.priority);
+    writeText(out, MESSAGE, row.message);
     start = beginValue(out, TRUSTED, LONG);
     row.writeTrusted(out, times[entry] !== realtime[entry]);
     endValue(out, start, LONG);
@@ -85,7 +103,7 @@ export function encodeEntries(batch: Batch, { earliest, now, latest }: TimeWindo
     endValue(out, rowStart, LONG);
     ends[entry] = out.length;
   }
-  return { rows: new RowSet(out.written(), ends), times, realtime };
+  return { rows: new RowSet(out.buffer, ends), times, realtime };
 }
 
 /** The line that `jsonLines` gives for the entry. It is made from the row, because the batch is long gone. */

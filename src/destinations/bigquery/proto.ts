@@ -38,13 +38,15 @@ export function tagOf(columns: readonly Column[], name: string): number {
   return ((index + 1) << 3) | (PROTO_TYPES[columns[index]!.type] === 'TYPE_INT64' ? VARINT : DELIMITED);
 }
 
+export function writeNumber(out: ByteWriter, tag: number, value: number): void {
+  out.byte(tag);
+  out.varint(value);
+}
+
 export function writeValue(out: ByteWriter, tag: number, value: number | string | Buffer | null): void {
   if (value === null) return;
+  if (typeof value === 'number') return writeNumber(out, tag, value);
   out.varint(tag);
-  if (typeof value === 'number') {
-    out.varint(value);
-    return;
-  }
   out.varint(Buffer.byteLength(value));
   if (typeof value === 'string') out.text(value);
   else out.append(value);

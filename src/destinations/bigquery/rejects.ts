@@ -29,7 +29,7 @@ function oneRow(values: Values): RowSet {
   const start = beginValue(out, ROW_TAG);
   for (const [name, value] of Object.entries(values)) writeValue(out, tagOf(REJECT_COLUMNS, name), value);
   endValue(out, start);
-  return new RowSet(out.written(), [out.length]);
+  return new RowSet(out.buffer, [out.length]);
 }
 
 /** Only ever appends: BigQuery limits changes to fresh rows, and bills each by the partition. */

@@ -1,4 +1,4 @@
-import { heldBytes, pooledConcat, recycle } from '../../system/buffer-pool.ts';
+import { heldBytes, recycle } from '../../system/buffer-pool.ts';
 
 const NOTHING = Buffer.alloc(0);
 
@@ -7,14 +7,12 @@ export class RowSet {
   /** The reason for each row that BigQuery will not take. */
   readonly refusals = new Map<number, string>();
   private readonly settled: Uint8Array;
-  private buffer: Buffer;
 
-  /** Copies `rows`. Each begins with ROW_TAG. Row `r` ends at `ends[r]`, where the next one starts. */
+  /** Takes over `buffer`, and recycles it. Each row begins with ROW_TAG. Row `r` ends at `ends[r]`, where the next one starts. */
   constructor(
-    rows: Buffer,
+    private buffer: Buffer,
     private readonly ends: ArrayLike<number>,
   ) {
-    this.buffer = pooledConcat([rows]);
     this.settled = new Uint8Array(ends.length);
   }
 

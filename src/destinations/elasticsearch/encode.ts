@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { pairValue, type Batch } from '../../batch/batch.ts';
 import { ByteWriter, literal, type Literal } from '../../batch/byte-writer.ts';
-import { NONE } from '../../row/encoder.ts';
+import { NONE } from '../../row/arrangement.ts';
 import { RowJson } from '../../row/json-lines.ts';
 import { pooledConcat } from '../../system/buffer-pool.ts';
 import { Documents } from './documents.ts';

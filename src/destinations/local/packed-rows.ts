@@ -1,7 +1,8 @@
 import { DuckDBTimestampTZValue, type DuckDBAppender, type DuckDBConnection } from '@duckdb/node-api';
 import { publishedOf, type Batch } from '../../batch/batch.ts';
 import { ByteWriter } from '../../batch/byte-writer.ts';
-import { NONE, RowEncoder } from '../../row/encoder.ts';
+import { NONE } from '../../row/arrangement.ts';
+import { RowEncoder } from '../../row/encoder.ts';
 import { ROW_COLUMNS } from '../../row/schema.ts';
 import { SQL_TYPES } from './duckdb.ts';
 
