@@ -1,7 +1,6 @@
 import { firstItem, makeBatch, type Batch, type Field, type SourceKind } from './batch.ts';
 import { ByteWriter, viewOf } from './byte-writer.ts';
 import { Column } from './column.ts';
-import { grown } from './grown.ts';
 import { BATCH_TARGET } from './limits.ts';
 import { hashOf, isSame } from './spans.ts';
 
@@ -11,6 +10,12 @@ const MAX_PROBES = 4;
 const FIRST_ROOM = 16;
 /** A slot's bits for the pair: four times what `BATCH_LIMIT` allows. */
 const PAIR_BITS = (1 << 20) - 1;
+
+function grown<Numbers extends Uint8Array | Uint32Array | Float64Array>(numbers: Numbers): Numbers {
+  const larger = new (numbers.constructor as new (length: number) => Numbers)(numbers.length * 2);
+  larger.set(numbers);
+  return larger;
+}
 
 const keyOf = ({ name, trusted }: Field): string => (trusted ? '+' : '-') + name;
 

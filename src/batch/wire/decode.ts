@@ -3,8 +3,9 @@ import { ByteReader, DamagedError } from '../byte-reader.ts';
 import { ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 import { textIn } from '../short-text.ts';
-import { Change, eachSection, NameFlag, SECTIONS, valueOrder } from './layout.ts';
+import { Change, eachSection, NameFlag, SECTIONS } from './layout.ts';
 import { readStamps } from './stamps.ts';
+import { newValues, sortValues } from './value-order.ts';
 import { ValueReader } from './value-reader.ts';
 
 interface Context {
@@ -38,12 +39,8 @@ const isTyped = new Uint8Array(BATCH_LIMIT.pairs);
 const nameSize = new Uint16Array(BATCH_LIMIT.pairs);
 /** With its name. */
 const pairSize = new Int32Array(BATCH_LIMIT.pairs);
-const values = {
-  count: 0,
-  field: arrays.pairField,
-  entry: new Int32Array(BATCH_LIMIT.pairs),
-  context: new Int32Array(BATCH_LIMIT.pairs),
-};
+const { valueField, valueEntry, valueContext, order } = newValues;
+const values = { count: 0 };
 
 function readNames(names: ByteReader): Field[] {
   const fields: Field[] = [];
@@ -136,18 +133,18 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
 
 function addValue(field: number, entry: number, context: number): number {
   if (values.count === BATCH_LIMIT.pairs) throw new DamagedError(`it has over ${BATCH_LIMIT.pairs} values`);
-  values.field[values.count] = field;
-  values.entry[values.count] = entry;
-  values.context[values.count] = context;
+  arrays.pairField[values.count] = valueField[values.count] = field;
+  valueEntry[values.count] = entry;
+  valueContext[values.count] = context;
   return values.count++;
 }
 
-function readValues(order: Int32Array, kinds: ByteReader): void {
+function readValues(kinds: ByteReader): void {
   const { pairField, pairIsJson, pairStart, pairEnd } = arrays;
   for (let i = 0; i < values.count; i++) {
     const pair = order[i]!;
     const field = pairField[pair]!;
-    const entry = values.entry[pair]!;
+    const entry = valueEntry[pair]!;
     const start = (pairStart[pair] = bytes.length);
     pairIsJson[pair] = isTyped[field] ? kinds.below(2) : 0;
     valueReader.read(field, entry);
@@ -177,7 +174,8 @@ export function decodeBody(body: Buffer, delivery: Pick<Batch, 'published' | 'si
   const groups = readEntries(from.entries, entryCount, fields.length);
   readStamps(from, arrays, entryCount);
   valueReader.load(from);
-  readValues(valueOrder(values, fields.length, groups.length), from.kinds);
+  sortValues(values.count, fields.length, groups.length);
+  readValues(from.kinds);
   if (![head, ...Object.values(from)].every((reader) => reader.done)) throw new DamagedError('it has bytes left over');
   const expandedBytes = expandedSize(arrays.entryEnd[entryCount - 1] ?? 0);
   const { pairField, pairStart, pairEnd, pairIsJson, items, entryEnd, realtime, monotonic, seqnum } = arrays;

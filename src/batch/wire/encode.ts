@@ -1,23 +1,26 @@
 import { SOURCE_KINDS, type Batch } from '../batch.ts';
 import { ByteWriter } from '../byte-writer.ts';
-import { ContextChooser } from './contexts.ts';
-import { Change, eachSection, NameFlag, Scratch, SECTIONS, valueOrder, type NewValues } from './layout.ts';
+import { ContextChooser, places } from './contexts.ts';
+import { Change, eachSection, NameFlag, SECTIONS } from './layout.ts';
 import { writeStamps } from './stamps.ts';
+import { newValues, sortValues } from './value-order.ts';
 import { ValueWriter } from './value-writer.ts';
+import { loadWorkspace, perPair, workspace } from './workspace.ts';
 
 const out = eachSection(() => new ByteWriter());
 const head = new ByteWriter();
 // These live on, because V8 drops its compiled code when the last object of a class is collected.
 const chooser = new ContextChooser(out.entries);
 const valueWriter = new ValueWriter(out);
-const scratch = {
-  wireField: new Scratch(),
-  ordinal: new Scratch(),
-  pair: new Scratch(),
-  field: new Scratch(),
-  entry: new Scratch(),
-  context: new Scratch(),
-};
+
+const { New, Latest, Earlier } = Change;
+const { latest } = workspace;
+const { slotAt, fieldAt, pairAt, changed } = places;
+const { valueField, valueEntry, valueContext } = newValues;
+const valuePair = perPair();
+/** For each pair, its number among its field's values, or -1; and for each field, how many it has so far. */
+const ordinal = perPair();
+const valueCounts = perPair();
 
 function typedFields({ fields, pairCount, pairField, pairIsJson }: Batch): Uint8Array {
   const isTyped = new Uint8Array(fields.length);
@@ -26,7 +29,7 @@ function typedFields({ fields, pairCount, pairField, pairIsJson }: Batch): Uint8
 }
 
 /** Writes the names sorted, so that they look alike in every batch and in the dictionary. */
-function writeNames(batch: Batch, isTyped: Uint8Array): { names: string[]; wireField: Int32Array } {
+function writeNames(batch: Batch, isTyped: Uint8Array): { names: string[]; rank: Int32Array } {
   const sorted = batch.fields.map((field, index) => ({ field, index }));
   sorted.sort((a, b) => Number(a.field.name > b.field.name) - Number(a.field.name < b.field.name));
   const rank = new Int32Array(sorted.length);
@@ -37,45 +40,36 @@ function writeNames(batch: Batch, isTyped: Uint8Array): { names: string[]; wireF
     );
     out.names.text(field.name);
   });
-  return {
-    names: sorted.map(({ field }) => field.name),
-    wireField: renumbered(batch.pairField, batch.pairCount, rank),
-  };
+  return { names: sorted.map(({ field }) => field.name), rank };
 }
 
-function renumbered(pairField: Uint32Array, count: number, rank: Int32Array): Int32Array {
-  const wireField = scratch.wireField.sized(count);
-  for (let pair = 0; pair < count; pair++) wireField[pair] = rank[pairField[pair]!]!;
-  return wireField;
-}
-
-function writeEntries(batch: Batch, latest: Int32Array, values: NewValues, pairOf: Int32Array): void {
+/** Returns the number of values. */
+function writeEntries({ entryCount, entryEnd }: Batch): number {
   const { entries } = out;
-  const ordinal = scratch.ordinal.sized(batch.pairCount).fill(-1, 0, batch.pairCount);
-  const valueCounts = new Int32Array(latest.length);
-  for (let entry = 0; entry < batch.entryCount; entry++) {
-    const { number, shape, last } = chooser.choose(entry);
-    const { changeCount, changedPlaces, changedPairs } = chooser;
+  let values = 0;
+  for (let entry = 0, start = 0; entry < entryCount; start = entryEnd[entry++]! | 0) {
+    const { number, first, size } = chooser.choose(start, entryEnd[entry]! | 0);
     const maskAt = entries.length;
-    entries.zeros((shape.length + 7) >> 3);
-    for (let change = 0; change < changeCount; change++) {
-      const place = changedPlaces[change]!;
-      const pair = changedPairs[change]!;
-      const field = shape[place]!;
-      entries.buffer[maskAt + (place >> 3)]! |= 1 << (place & 7);
+    entries.zeros((size + 7) >> 3);
+    for (let change = 0; change < chooser.changeCount; change++) {
+      const place = changed[change]!;
+      const pair = chooser.slots.pairIn(slotAt[place]!);
+      const field = fieldAt[place]!;
+      entries.buffer[maskAt + ((place - first) >> 3)]! |= 1 << ((place - first) & 7);
       if (ordinal[pair]! >= 0) {
-        entries.varint(pair === latest[field] ? Change.Latest : Change.Earlier + ordinal[pair]!);
+        entries.varint(pair === latest[field] ? Latest : Earlier + ordinal[pair]!);
       } else {
-        entries.byte(Change.New);
+        entries.byte(New);
         ordinal[pair] = valueCounts[field]!++;
-        pairOf[values.count] = pair;
-        values.field[values.count] = field;
-        values.entry[values.count] = entry;
-        values.context[values.count++] = number;
+        valuePair[values] = pair;
+        valueField[values] = field;
+        valueEntry[values] = entry;
+        valueContext[values++] = number;
       }
-      last[place] = latest[field] = pair;
+      pairAt[place] = latest[field] = pair;
     }
   }
+  return values;
 }
 
 /** The batch's body before compression: a head, then each section. Valid until the next call. */
@@ -84,19 +78,15 @@ export function encodeBody(batch: Batch): Buffer[] {
   for (const writer of [head, ...writers]) writer.length = 0;
 
   const isTyped = typedFields(batch);
-  const { names, wireField } = writeNames(batch, isTyped);
-  const latest = new Int32Array(names.length).fill(-1);
-  chooser.load(batch, wireField, names, latest);
-  const pairOf = scratch.pair.sized(batch.pairCount);
-  const values: NewValues = {
-    count: 0,
-    field: scratch.field.sized(batch.pairCount),
-    entry: scratch.entry.sized(batch.pairCount),
-    context: scratch.context.sized(batch.pairCount),
-  };
-  writeEntries(batch, latest, values, pairOf);
+  const { names, rank } = writeNames(batch, isTyped);
+  loadWorkspace(batch, rank);
+  chooser.load(names);
+  ordinal.fill(-1, 0, batch.pairCount);
+  valueCounts.fill(0, 0, names.length);
+  const valueCount = writeEntries(batch);
   writeStamps(out, batch, batch.entryCount);
-  valueWriter.writeAll(batch, isTyped, values, pairOf, valueOrder(values, names.length, chooser.count));
+  sortValues(valueCount, names.length, chooser.count);
+  valueWriter.writeAll(batch, isTyped, valuePair, valueCount);
 
   head.varint(SOURCE_KINDS.indexOf(batch.source));
   head.varint(batch.entryCount);

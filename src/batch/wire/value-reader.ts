@@ -2,14 +2,16 @@ import type { Batch } from '../batch.ts';
 import { DamagedError, type ByteReader } from '../byte-reader.ts';
 import { viewOf, type ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
-import { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, unzigzag, type Sections } from './layout.ts';
+import * as layout from './layout.ts';
+
+const { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, unzigzag } = layout;
 
 /** Each byte's two hex digits. */
 const HEX_PAIRS = viewOf(Buffer.from(Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)).toString('hex')));
 
 /** Undoes ValueWriter, appending each value to `out`. */
 export class ValueReader {
-  private from!: Sections<ByteReader>;
+  private from!: layout.Sections<ByteReader>;
   private text!: DataView;
   private field = -1;
   private lastNumber = 0;
@@ -20,7 +22,7 @@ export class ValueReader {
     private readonly stamps: Pick<Batch, 'realtime' | 'monotonic'>,
   ) {}
 
-  load(from: Sections<ByteReader>): void {
+  load(from: layout.Sections<ByteReader>): void {
     this.from = from;
     this.text = viewOf(from.text.buffer);
     this.field = -1;

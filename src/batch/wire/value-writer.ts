@@ -1,15 +1,13 @@
 import type { Batch } from '../batch.ts';
 import { viewOf, type ByteWriter } from '../byte-writer.ts';
-import {
-  END_OF_TEXT,
-  hasControlCode,
-  HEX_RUN,
-  Kind,
-  MAX_DIFFERENCE,
-  zigzag,
-  type NewValues,
-  type Sections,
-} from './layout.ts';
+import * as layout from './layout.ts';
+import { newValues } from './value-order.ts';
+import { workspace } from './workspace.ts';
+
+const { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, MAX_DIFFERENCE, zigzag } = layout;
+const { bytes, pairStart, pairEnd } = workspace;
+const { valueField, valueEntry, order } = newValues;
+const view = viewOf(bytes);
 
 /** Below these, zstd does as well by itself. */
 const MIN_SHARED_START = 8;
@@ -19,9 +17,6 @@ const MAX_HEX_RUN = 510;
 /** Numbers from here up may be times, in microseconds. */
 const EARLIEST_TIME = 1e14;
 const SECOND = 1e6;
-
-const FETCH_AHEAD = 128;
-const ahead = new Int32Array(4 * FETCH_AHEAD);
 
 const NOT_HEX = 255;
 const NIBBLES = Uint8Array.from({ length: 256 }, (_, code) => '0123456789abcdef'.indexOf(String.fromCharCode(code)));
@@ -47,62 +42,37 @@ function spelled(word: number): number {
 /** Writes a batch's distinct values, each in the form that suits it, given the one before. */
 export class ValueWriter {
   private batch!: Batch;
-  private bytes!: Buffer;
-  private view!: DataView;
-  private field = -1;
   private lastNumber = 0;
   private lastStart = 0;
   private lastEnd = 0;
 
-  constructor(private readonly out: Sections<ByteWriter>) {}
+  constructor(private readonly out: layout.Sections<ByteWriter>) {}
 
-  writeAll(batch: Batch, isTyped: Uint8Array, values: NewValues, pairOf: Int32Array, order: Int32Array): void {
+  /** The values must have been sorted. `isTyped` is by the batch's own field numbers. */
+  writeAll(batch: Batch, isTyped: Uint8Array, valuePair: Int32Array, count: number): void {
     this.batch = batch;
-    this.bytes = batch.bytes;
-    this.view = viewOf(batch.bytes);
-    this.field = -1;
     this.lastStart = this.lastEnd = 0;
-    for (let first = 0; first < values.count; first += FETCH_AHEAD) {
-      const count = Math.min(FETCH_AHEAD, values.count - first);
-      this.fetch(values, pairOf, order, first, count);
-      for (let at = 0; at < 4 * count; at += 4) {
-        const pair = ahead[at]!;
-        if (isTyped[batch.pairField[pair]!] === 1) this.out.kinds.byte(batch.pairIsJson[pair]!);
-        this.write(pair, ahead[at + 1]!);
+    for (let i = 0, field = -1, saysType = false; i < count; i++) {
+      const value = order[i]!;
+      const pair = valuePair[value]!;
+      if (valueField[value] !== field) {
+        field = valueField[value]!;
+        saysType = isTyped[batch.pairField[pair]!] === 1;
+        this.lastNumber = 0;
       }
+      if (saysType) this.out.kinds.byte(batch.pairIsJson[pair]!);
+      this.write(pairStart[pair]!, pairEnd[pair]!, value);
     }
   }
 
-  /** Values lie far apart. A loop with no branches waits for many of them at once, and leaves them in the cache. */
-  private fetch(values: NewValues, pairOf: Int32Array, order: Int32Array, first: number, count: number): void {
-    const { bytes } = this;
-    const { pairStart, pairEnd, pairField } = this.batch;
-    const last = bytes.length - 1;
-    for (let i = 0; i < count; i++) {
-      const value = order[first + i]!;
-      const pair = pairOf[value]!;
-      const start = Math.min(pairStart[pair]!, last);
-      const end = Math.min(pairEnd[pair]!, last);
-      ahead[4 * i] = pair;
-      ahead[4 * i + 1] = values.entry[value]!;
-      ahead[4 * i + 2] = pairField[pair]! ^ bytes[start]! ^ bytes[(start + end) >> 1]! ^ bytes[end]!;
-    }
-  }
-
-  private write(pair: number, entry: number): void {
-    const { batch, out } = this;
-    const start = batch.pairStart[pair]! | 0;
-    const end = batch.pairEnd[pair]! | 0;
-    if (batch.pairField[pair] !== this.field) {
-      this.field = batch.pairField[pair]!;
-      this.lastNumber = 0;
-    }
+  private write(start: number, end: number, value: number): void {
+    const { out } = this;
     const number = this.parseNumber(start, end);
-    if (number >= 0) this.writeNumber(number, entry);
+    if (number >= 0) this.writeNumber(number, valueEntry[value]!);
     else if (!this.writeText(start, end)) {
       out.kinds.byte(Kind.Raw);
       out.kinds.varint(end - start);
-      out.text.copy(this.view, start, end);
+      out.text.copy(view, start, end);
     }
     this.lastStart = start;
     this.lastEnd = end;
@@ -110,7 +80,6 @@ export class ValueWriter {
 
   /** The value, when printing it gives the same digits back; else -1. */
   private parseNumber(start: number, end: number): number {
-    const { bytes, view } = this;
     if (start === end || end - start > 16 || (bytes[start] === 48 && end - start > 1)) return -1;
     let number = 0;
     let at = start;
@@ -154,7 +123,7 @@ export class ValueWriter {
   }
 
   private sharedStart(start: number, end: number): number {
-    const { view, bytes, lastStart } = this;
+    const { lastStart } = this;
     const most = Math.min(end - start, this.lastEnd - lastStart);
     let size = 0;
     while (size + 4 <= most && view.getInt32(start + size, true) === view.getInt32(lastStart + size, true)) size += 4;
@@ -164,7 +133,6 @@ export class ValueWriter {
 
   /** False, with nothing written, when the value holds one of the text section's two control codes. */
   private writeText(start: number, end: number): boolean {
-    const { view, bytes } = this;
     const { text, packed, kinds } = this.out;
     const shared = this.sharedStart(start, end);
     const packedLength = packed.length;
@@ -213,7 +181,6 @@ export class ValueWriter {
   }
 
   private pack(from: number, size: number): void {
-    const { view } = this;
     const { packed } = this.out;
     packed.reserve(size / 2);
     const { view: target, length: to } = packed;

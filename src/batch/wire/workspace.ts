@@ -1,0 +1,31 @@
+// The encoder's copy of a batch. V8 reads an array about twice as fast when it is a constant of the module, so these
+// are sized for the limits, once, and each module destructures them. Pages that no batch reaches cost no memory.
+import { firstItem, type Batch } from '../batch.ts';
+import { BATCH_LIMIT } from '../limits.ts';
+
+export const perPair = (): Int32Array => new Int32Array(BATCH_LIMIT.pairs);
+export const perItem = (): Int32Array => new Int32Array(BATCH_LIMIT.items);
+
+export const workspace = {
+  bytes: Buffer.alloc(BATCH_LIMIT.bytes),
+  items: perItem(),
+  pairStart: perPair(),
+  pairEnd: perPair(),
+  /** Each pair's field, by its number on the wire. */
+  wireField: perPair(),
+  /** Each field's latest pair. */
+  latest: perPair(),
+};
+const { bytes, items, pairStart, pairEnd, wireField, latest } = workspace;
+
+/** `rank` has each field's number on the wire. */
+export function loadWorkspace(batch: Batch, rank: Int32Array): void {
+  const { pairCount, pairField } = batch;
+  // Each of these throws for a batch that is past the limits.
+  bytes.set(batch.bytes);
+  items.set(batch.items.subarray(0, firstItem(batch, batch.entryCount)));
+  pairStart.set(batch.pairStart.subarray(0, pairCount));
+  pairEnd.set(batch.pairEnd.subarray(0, pairCount));
+  latest.fill(-1, 0, rank.length);
+  for (let pair = 0; pair < pairCount; pair++) wireField[pair] = rank[pairField[pair]!]!;
+}
