@@ -1,13 +1,17 @@
 import { createPublicKey, generateKeyPairSync, hash, sign, verify, type KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { ByteWriter } from './byte-writer.ts';
 
 export const KEY_BYTES = 32;
 export const SIGNATURE_BYTES = 64;
+const joined = new ByteWriter();
 const LABEL = Buffer.from('journalcast batch');
 
 /** Ed25519 hashes its input twice, slowly, so it is given a digest. The label keeps it from signing anything else. */
 function digest(parts: Buffer[]): Buffer {
-  return hash('sha256', Buffer.concat([LABEL, ...parts]), 'buffer');
+  joined.length = 0;
+  for (const part of [LABEL, ...parts]) joined.append(part);
+  return hash('sha256', joined.written(), 'buffer');
 }
 
 export class Signer {
