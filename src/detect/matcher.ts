@@ -32,39 +32,64 @@ function union(first: Rule[], second: Rule[]): Rule[] {
   return all;
 }
 
-/** Runs the rules of one kind of event. A rule is tried only on events that have one of its clues. */
+type Finders = readonly { readonly field: string; readonly finder: ClueFinder<Rule> }[];
+
+function cluesOfRule(rule: Rule): Clue[][] {
+  return cluesOf(rule.expression, (field) => !rule.captures.has(field) && field !== 'time' && field !== 'signer');
+}
+
+function findersOf(clues: readonly (readonly [Clue, Rule])[]): Finders {
+  const byField = new Map<string, (readonly [Clue, Rule])[]>();
+  for (const owned of clues) {
+    const [clue, rule] = owned;
+    // One pass over an entry's message serves both of its names.
+    const field = rule.kind === 'entry' && clue.field === 'message' ? KEYWORDS : clue.field;
+    if (!byField.get(field)?.push(owned)) byField.set(field, [owned]);
+  }
+  return [...byField].map(([field, owned]) => ({ field, finder: new ClueFinder(owned) }));
+}
+
+/** Adds to `found` the rules whose clues the event has. */
+function search(finders: Finders, event: BytesEvent, found: Rule[]): Rule[] {
+  for (const { field, finder } of finders) {
+    const values = event.find(field);
+    if (isSpan(values)) finder.inBytes(values.bytes, values.start, values.end, found);
+    else for (let i = 0; i < values.length; i++) finder.inText(values[i]!, found);
+  }
+  return found;
+}
+
+/** Runs the rules of one kind of event. A rule is tried only on events that have one of its rarest clues. */
 export class Matcher {
-  private readonly finders: { field: string; finder: ClueFinder<Rule> }[];
+  private readonly finders: Finders;
   private readonly clueless: Rule[] = [];
+  /** For a rule whose rarest clues have turned up, its next rarest. Many rules about one program part ways there. */
+  private readonly secondFinders = new Map<Rule, Finders>();
 
   constructor(
     readonly rules: readonly Rule[],
     private readonly onMatch: OnMatch,
   ) {
-    const byField = new Map<string, [Clue, Rule][]>();
+    const clues: [Clue, Rule][] = [];
     for (const rule of rules) {
-      const clues = cluesOf(
-        rule.expression,
-        (field) => !rule.captures.has(field) && field !== 'time' && field !== 'signer',
-      );
-      if (!clues) this.clueless.push(rule);
-      for (const clue of clues ?? []) {
-        // One pass over an entry's message serves both of its names.
-        const field = rule.kind === 'entry' && clue.field === 'message' ? KEYWORDS : clue.field;
-        if (!byField.get(field)?.push([clue, rule])) byField.set(field, [[clue, rule]]);
-      }
+      const [rarest] = cluesOfRule(rule);
+      if (!rarest) this.clueless.push(rule);
+      for (const clue of rarest ?? []) clues.push([clue, rule]);
     }
-    this.finders = [...byField].map(([field, clues]) => ({ field, finder: new ClueFinder(clues) }));
+    this.finders = findersOf(clues);
   }
 
   matchEvent(event: BytesEvent): void {
-    const found = this.clueless.length > 0 ? this.clueless.slice() : [];
-    for (const { field, finder } of this.finders) {
-      const values = event.find(field);
-      if (isSpan(values)) finder.inBytes(values.bytes, values.start, values.end, found);
-      else for (let i = 0; i < values.length; i++) finder.inText(values[i]!, found);
+    for (const rule of search(this.finders, event, this.clueless.length > 0 ? this.clueless.slice() : [])) {
+      const second = this.secondFinders.get(rule) ?? this.makeSecondFinders(rule);
+      if (second.length === 0 || search(second, event, []).length > 0) this.tryRule(rule, event);
     }
-    if (found.length > 0) this.tryRules(found, event);
+  }
+
+  private makeSecondFinders(rule: Rule): Finders {
+    const finders = findersOf((cluesOfRule(rule)[1] ?? []).map((clue) => [clue, rule]));
+    this.secondFinders.set(rule, finders);
+    return finders;
   }
 
   /**
@@ -88,7 +113,7 @@ export class Matcher {
         const list = marks[items[item]!]! >> 1;
         if (list > 0) found = union(found, lists[list]!);
       }
-      if (found.length > 0) this.tryRules(found, entries.event(entry));
+      for (const rule of found) this.tryRule(rule, entries.event(entry));
     }
     return having;
   }
@@ -113,10 +138,8 @@ export class Matcher {
     return lists;
   }
 
-  private tryRules(rules: readonly Rule[], event: Event): void {
-    for (const rule of rules) {
-      const seen = seenBy(rule, event);
-      if (holds(rule.expression, seen)) this.onMatch(rule, seen);
-    }
+  private tryRule(rule: Rule, event: Event): void {
+    const seen = seenBy(rule, event);
+    if (holds(rule.expression, seen)) this.onMatch(rule, seen);
   }
 }

@@ -1,5 +1,6 @@
 // The encoder's copy of a batch. V8 reads an array about twice as fast when it is a constant of the module, so these
 // are sized for the limits, once, and each module destructures them. Pages that no batch reaches cost no memory.
+import { Failure } from '../../system/errors.ts';
 import { firstItem, type Batch } from '../batch.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 
@@ -21,7 +22,9 @@ const { bytes, items, pairStart, pairEnd, wireField, latest } = workspace;
 /** `rank` has each field's number on the wire. */
 export function loadWorkspace(batch: Batch, rank: Int32Array): void {
   const { pairCount, pairField } = batch;
-  // Each of these throws for a batch that is past the limits.
+  // Only a row that journalcast did not write can be so large.
+  if (batch.bytes.length > bytes.length)
+    throw new Failure(`A row has over ${bytes.length} bytes, which no message holds. Send it to another destination.`);
   bytes.set(batch.bytes);
   items.set(batch.items.subarray(0, firstItem(batch, batch.entryCount)));
   pairStart.set(batch.pairStart.subarray(0, pairCount));

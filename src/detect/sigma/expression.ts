@@ -90,7 +90,7 @@ export function canBeWith(wanted: boolean, expression: Expression, field: string
 }
 
 /** These have few values, so a clue in them is found all the time. */
-const COMMON_FIELDS = new Set(['type', '_TRANSPORT', '_UID', 'SYSLOG_FACILITY', 'PRIORITY']);
+const COMMON_FIELDS = new Set(['type', '_TRANSPORT', '_UID', 'SYSLOG_FACILITY', 'PRIORITY', 'success', 'res']);
 /** These say which program is at work, and a busy one may be named in most events. */
 const PROGRAM_FIELDS = new Set(['SYSCALL', 'SYSLOG_IDENTIFIER', '_COMM', '_EXE', '_SYSTEMD_UNIT']);
 
@@ -103,11 +103,13 @@ function frequency(clues: Clue[]): number {
   return clues.reduce((sum, clue) => sum + of(clue), 0);
 }
 
-/** Clues of which an event must have one for the expression to hold; undefined when there is no such set. */
-export function cluesOf(expression: Expression, isUsable: (field: string) => boolean): Clue[] | undefined {
-  if (expression.kind === 'test') return expression.clue && isUsable(expression.field) ? [expression.clue] : undefined;
-  if (expression.kind === 'not') return undefined;
-  const sets = expression.parts.map((part) => cluesOf(part, isUsable)).filter((clues) => clues !== undefined);
-  if (expression.kind === 'or') return sets.length === expression.parts.length ? sets.flat() : undefined;
-  return sets.sort((a, b) => frequency(a) - frequency(b))[0];
+/** Sets of clues, the rarest first. For the expression to hold, an event must have a clue of each set. */
+export function cluesOf(expression: Expression, isUsable: (field: string) => boolean): Clue[][] {
+  if (expression.kind === 'test') return expression.clue && isUsable(expression.field) ? [[expression.clue]] : [];
+  if (expression.kind === 'not') return [];
+  const ofParts = expression.parts.map((part) => cluesOf(part, isUsable));
+  if (expression.kind === 'and') return ofParts.flat().sort((a, b) => frequency(a) - frequency(b));
+  if (ofParts.some((sets) => sets.length === 0)) return [];
+  const ranks = ofParts.some((sets) => sets.length > 1) ? [0, 1] : [0];
+  return ranks.map((rank) => ofParts.flatMap((sets) => sets[rank] ?? sets[0]!));
 }
