@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Catalog } from '../src/sources/journal/catalog.ts';
+import { closeHandle, openHandle } from '../src/sources/journal/native.ts';
 import { JournalReader } from '../src/sources/journal/reader.ts';
 import { removePaddedCopies } from '../src/sources/journal/padded-copy.ts';
 import * as files from './native/journal-files.ts';
@@ -51,13 +52,23 @@ function openUnder(directory: string) {
   });
 }
 
+/** The newest libsystemd opens a truncated file itself, and then no copy is made. */
+function opensAsItIs(directory: string) {
+  const fd = fs.openSync(join(directory, 'a.journal'), 'r');
+  const handle = openHandle(fd, good.toString('hex', 72, 88));
+  fs.closeSync(fd);
+  if (typeof handle !== 'number') closeHandle(handle);
+  return typeof handle !== 'number';
+}
+
 describe('a truncated file', () => {
   test('gives what it still holds', async () => {
     expect(await lostWith(good.subarray(0, entries.at(-100)))).toBe(100);
   });
 
-  test('is copied once, however often it is released', () => {
+  test('is copied once, however often it is released', ({ skip }) => {
     const [directory, state] = [directoryOf({ 'a.journal': good.subarray(0, entries[900]) }), scratch()];
+    skip(opensAsItIs(directory));
     const reader = readerOf(directory, state);
     const copies = new Set();
     while (reader.read(100)) {
@@ -69,8 +80,9 @@ describe('a truncated file', () => {
     expect([...openUnder(state), ...fs.readdirSync(state)]).toEqual([]);
   });
 
-  test('leaves no copy when the reader is closed halfway, or after a kill', () => {
+  test('leaves no copy when the reader is closed halfway, or after a kill', ({ skip }) => {
     const [directory, state] = [directoryOf({ 'a.journal': good.subarray(0, entries[900]) }), scratch()];
+    skip(opensAsItIs(directory));
     const [closed, killed] = [readerOf(directory, state), readerOf(directory, state)];
     for (const reader of [closed, killed]) reader.read(100);
     closed.close();
@@ -159,6 +171,8 @@ describe('a corrupt file', () => {
     const [directory, state] = [directoryOf({ 'a.journal': damaged }), scratch()];
     const shorter = edited(damaged, (bytes) => {
       bytes.writeBigUInt64LE(600n, 152);
+      // A newer libsystemd refuses a header that counts more entries in the last array than in the file.
+      bytes.writeUInt32LE(1, 260);
       good.copy(bytes, 160, entries[599]! + 16, entries[599]! + 24);
     });
     fs.writeFileSync(join(directory, 'a.journal'), shorter);

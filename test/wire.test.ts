@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import zstd from 'zstd-napi';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { firstItem, pairValue, type Batch } from '../src/batch/batch.ts';
 import { BatchBuilder } from '../src/batch/builder.ts';
+import { ByteWriter, viewOf } from '../src/batch/byte-writer.ts';
 import { DamagedError } from '../src/batch/byte-reader.ts';
 import { defaultDictionary } from '../src/batch/dictionary.ts';
 import { BATCH_LIMIT } from '../src/batch/limits.ts';
@@ -11,6 +12,7 @@ import { Signer } from '../src/batch/signature.ts';
 import { decodeBody } from '../src/batch/wire/decode.ts';
 import { encodeBody } from '../src/batch/wire/encode.ts';
 import { MessageWriter } from '../src/batch/wire/message.ts';
+import { compileFilter } from '../src/pipeline/filter.ts';
 import { jsonLines } from '../src/row/json-lines.ts';
 import { batchOf, messageOf, open, rowsOf } from './support/batches.ts';
 
@@ -59,6 +61,22 @@ const batches = fc
     return builder.build('journal');
   });
 
+/** A few kinds of entry, many times over, with a value changed here and there. */
+const likeBatches = fc
+  .tuple(
+    fc.array(fc.array(fc.tuple(name, fc.boolean(), value), { maxLength: 12 }), { minLength: 1, maxLength: 3 }),
+    fc.array(fc.tuple(fc.nat(), fc.nat(100), value), { minLength: 20, maxLength: 40 }),
+  )
+  .map(([kinds, entries]) => {
+    const builder = new BatchBuilder();
+    for (const [kind, changed, other] of entries) {
+      for (const [place, [name, trusted, value]] of kinds[kind % kinds.length].entries())
+        builder.add(name, trusted, place === changed ? other : value);
+      builder.endEntry(NOW, 1, builder.entryCount);
+    }
+    return builder.build('journal');
+  });
+
 function contents(batch: Batch) {
   return Array.from({ length: batch.entryCount }, (_, entry) => {
     const fields = new Map<string, string[]>();
@@ -77,12 +95,52 @@ function signed(frame: Buffer) {
   return Buffer.concat([head, signer.sign([head, frame]), frame]);
 }
 
+test('a copy keeps every bit, also where the bytes spell a NaN', () => {
+  const bytes = fc.array(fc.constantFrom(0, 1, 0x41, 0x7f, 0xf0, 0xf7, 0xff), { maxLength: 200, size: 'max' });
+  const property = fc.property(bytes, fc.nat(9), (numbers, skipped) => {
+    const [from, out] = [Buffer.from(numbers), new ByteWriter(8)];
+    const start = Math.min(skipped, from.length);
+    out.ascii('>');
+    out.copy(viewOf(from), start, from.length);
+    expect(out.written().toString('hex')).toBe(`3e${from.toString('hex', start)}`);
+  });
+  fc.assert(property, { seed: 4, numRuns: 2000 });
+});
+
 describe('the body', () => {
   test('gives back any batch', () => {
     const property = fc.property(batches, (batch) => {
       expect(contents(decodeBody(Buffer.concat(encodeBody(batch)), NOWHERE))).toEqual(contents(batch));
     });
     fc.assert(property, { seed: 1, numRuns: 400 });
+  });
+
+  test('is the same when unlike entries hash alike', async () => {
+    const random = vi.spyOn(Math, 'random').mockReturnValue(0);
+    onTestFinished(() => random.mockRestore());
+    vi.resetModules();
+    const colliding = await import('../src/batch/wire/encode.ts');
+    const property = fc.property(fc.oneof(batches, likeBatches), (batch) => {
+      expect(Buffer.concat(colliding.encodeBody(batch)).equals(Buffer.concat(encodeBody(batch)))).toBe(true);
+    });
+    fc.assert(property, { seed: 2, numRuns: 200 });
+  });
+
+  test('gives the same rows whether or not like entries are arranged together, also after a filter', () => {
+    const filter = compileFilter({ dropField: ['A'] });
+    const property = fc.property(likeBatches, (sent) => {
+      const batch = decodeBody(Buffer.concat(encodeBody(sent)), NOWHERE);
+      const plain = { ...batch, likeness: undefined };
+      expect(batch.likeness).toBeDefined();
+      expect(jsonLines(batch).toString()).toBe(jsonLines(plain).toString());
+      expect(jsonLines(filter(batch)).toString()).toBe(jsonLines(filter(plain)).toString());
+    });
+    fc.assert(property, { seed: 3, numRuns: 400 });
+  });
+
+  test('is refused for a row that no message could hold', () => {
+    const batch = batchOf([{ MESSAGE: 'x'.repeat(BATCH_LIMIT.bytes + 1) }]);
+    expect(() => encodeBody(batch)).toThrow(/no message holds/);
   });
 
   test('when mangled, is refused or gives valid rows', () => {
