@@ -164,7 +164,7 @@ export class RowEncoder {
     }
     for (const [field, pairs] of groups) {
       if (this.omitted?.has(field)) continue;
-      if (pairs[0] === this.message && pairs.length === 1 && json.isText(pairs[0]!)) continue;
+      if (pairs[0] === this.message && pairs.length === 1 && json.isText(pairs[0])) continue;
       json.writeKey(out, field);
       pairs.forEach((pair, index) => {
         if (pairs.length > 1) out.ascii(index === 0 ? '[' : ',');
