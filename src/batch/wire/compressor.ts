@@ -2,8 +2,8 @@ import zstd from 'zstd-napi/binding.js';
 import { ByteWriter } from '../byte-writer.ts';
 import type { Dictionary } from '../dictionary.ts';
 
-/** On small batches, level 19 saves 1% of the bytes of level 14 for twice its CPU. */
-export const LEVELS = { fast: 1, good: 7, best: 14 } as const;
+/** On small batches, level 14 saves 1% of the bytes of level 12 for over twice its CPU. */
+export const LEVELS = { fast: 1, good: 7, best: 12 } as const;
 export type Effort = keyof typeof LEVELS;
 
 /** A block's own code tables pay for themselves from about this size. */
@@ -56,11 +56,11 @@ export function totalSize(sections: Buffer[]): number {
   return sections.reduce((sum, section) => sum + section.length, 0);
 }
 
-/** The best level does about 5 MB a second, so this allowance is about 0.25% of a core. */
+/** The best level does about 10 MB a second, so this allowance is about 0.1% of a core. */
 const BEST_BYTES_PER_SECOND = 12 * 1024;
 const BEST_BURST_BYTES = 512 * 1024;
 
-/** The middle level costs a twenty-fifth as much. */
+/** What a byte at the middle level takes of that allowance. */
 const GOOD_COST = 1 / 25;
 
 function affordable(size: number, allowance: number): Effort {

@@ -97,10 +97,12 @@ function regexTest(field: string, source: string, modifiers: string[]): Test {
   const flags = { i: 'ignorecase', m: 'multiline', s: 'dotall' };
   const set = Object.entries(flags).filter((names) => names.some((name) => modifiers.includes(name)));
   const regex = compileRegex(set.map(([flag]) => `(?${flag})`).join('') + source);
-  const names = Object.keys(regex.namedGroups());
+  const groups = Object.entries(regex.namedGroups() as Record<string, number>);
+  const names = groups.map(([name]) => name);
   const from = rememberingLast((value): Record<string, string | null> | undefined => {
-    const matcher = regex.matcher(value);
-    return matcher.find() ? matcher.getNamedGroups() : undefined;
+    // A matcher would run twice: once to find, and again for the groups.
+    const found = regex.re2().findSubmatch(value) as (string | null)[] | null;
+    return found ? Object.fromEntries(groups.map(([name, number]) => [name, found[number] ?? null])) : undefined;
   });
   const start = [ANY_TEXT, literalStart(source), ANY_TEXT];
   const mayMatch = start[1] && !set.some(([flag]) => flag === 'i') ? matcherOf(start, true) : (): boolean => true;
