@@ -97,7 +97,7 @@ function regexTest(field: string, source: string, modifiers: string[]): Test {
   const flags = { i: 'ignorecase', m: 'multiline', s: 'dotall' };
   const set = Object.entries(flags).filter((names) => names.some((name) => modifiers.includes(name)));
   const regex = compileRegex(set.map(([flag]) => `(?${flag})`).join('') + source);
-  const groups = Object.entries(regex.namedGroups() as Record<string, number>);
+  const groups = Object.entries(regex.namedGroups());
   const names = groups.map(([name]) => name);
   const from = rememberingLast((value): Record<string, string | null> | undefined => {
     // A matcher would run twice: once to find, and again for the groups.
