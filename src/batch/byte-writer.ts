@@ -39,7 +39,7 @@ export class ByteWriter {
   view: DataView;
   length = 0;
   /** The length that there is room for. */
-  limit: number;
+  private limit: number;
 
   /** Given a buffer, it writes there until that is full. */
   constructor(room: number | Buffer = 256) {

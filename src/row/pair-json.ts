@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
+import { LRUCache } from 'lru-cache';
 import { pairValue, type Batch } from '../batch/batch.ts';
 import { ByteWriter, literal, viewOf, type Literal } from '../batch/byte-writer.ts';
 import { isStorableJson } from './storable-json.ts';
@@ -11,16 +12,7 @@ export interface Members {
 }
 
 /** Most names come again in every batch. */
-const keys = new Map<string, Literal>();
-const MAX_KEYS = 1024;
-
-function keyOf(name: string): Literal {
-  let key = keys.get(name);
-  if (key) return key;
-  if (keys.size === MAX_KEYS) keys.clear();
-  keys.set(name, (key = literal(`,${JSON.stringify(name)}:`)));
-  return key;
-}
+const keys = new LRUCache<string, Literal>({ max: 1024, memoMethod: (name) => literal(`,${JSON.stringify(name)}:`) });
 
 /** The JSON member `,"NAME":value` of each pair of a batch, made at its first use and copied after that. */
 export class PairJson {
@@ -46,7 +38,7 @@ export class PairJson {
     this.keyEnd = [0];
     this.joined = [];
     for (const { name } of batch.fields) {
-      this.members.literal(keyOf(name));
+      this.members.literal(keys.memo(name));
       this.keyEnd.push(this.members.length);
     }
   }

@@ -1,6 +1,7 @@
 import type { ByteWriter } from '../byte-writer.ts';
+import { perItem } from './layout.ts';
 import { Slots } from './slots.ts';
-import { perItem, workspace } from './workspace.ts';
+import { workspace } from './workspace.ts';
 
 const { latest } = workspace;
 /** For each place of each context: its slot, its field by its number on the wire, and its last entry's pair. */

@@ -3,7 +3,7 @@ import { ByteReader, DamagedError } from '../byte-reader.ts';
 import { ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 import { textIn } from '../short-text.ts';
-import { Change, eachSection, NameFlag, SECTIONS } from './layout.ts';
+import { Change, eachSection, NameFlag, perPair, SECTIONS } from './layout.ts';
 import { readStamps } from './stamps.ts';
 import { newValues, sortValues } from './value-order.ts';
 import { ValueReader } from './value-reader.ts';
@@ -38,9 +38,9 @@ const varies = new Uint8Array(BATCH_LIMIT.items);
 const isTyped = new Uint8Array(BATCH_LIMIT.pairs);
 const nameSize = new Uint16Array(BATCH_LIMIT.pairs);
 /** With its name. */
-const pairSize = new Int32Array(BATCH_LIMIT.pairs);
+const pairSize = perPair();
 const { valueField, valueEntry, valueContext, order } = newValues;
-const values = { count: 0 };
+let valueCount = 0;
 
 function readNames(names: ByteReader): Field[] {
   const fields: Field[] = [];
@@ -82,7 +82,7 @@ function readShape(from: ByteReader, previous: number[], fieldCount: number): nu
   return shape;
 }
 
-/** Fills `items` and `values`. */
+/** Fills `items` and `newValues`. */
 function readEntries(from: ByteReader, entryCount: number, fieldCount: number): Context[] {
   const { items, entryEnd } = arrays;
   const contexts: Context[] = [];
@@ -90,7 +90,7 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
   const earlier: number[][] = [];
   while (earlier.length < fieldCount) earlier.push([]);
   let shape: number[] = [];
-  values.count = 0;
+  valueCount = 0;
   for (let entry = 0, at = 0; entry < entryCount; entry++) {
     let number = from.below(contexts.length + 1) - 1;
     if (number < 0) {
@@ -132,16 +132,16 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
 }
 
 function addValue(field: number, entry: number, context: number): number {
-  if (values.count === BATCH_LIMIT.pairs) throw new DamagedError(`it has over ${BATCH_LIMIT.pairs} values`);
-  arrays.pairField[values.count] = valueField[values.count] = field;
-  valueEntry[values.count] = entry;
-  valueContext[values.count] = context;
-  return values.count++;
+  if (valueCount === BATCH_LIMIT.pairs) throw new DamagedError(`it has over ${BATCH_LIMIT.pairs} values`);
+  arrays.pairField[valueCount] = valueField[valueCount] = field;
+  valueEntry[valueCount] = entry;
+  valueContext[valueCount] = context;
+  return valueCount++;
 }
 
 function readValues(kinds: ByteReader): void {
   const { pairField, pairIsJson, pairStart, pairEnd } = arrays;
-  for (let i = 0; i < values.count; i++) {
+  for (let i = 0; i < valueCount; i++) {
     const pair = order[i]!;
     const field = pairField[pair]!;
     const entry = valueEntry[pair]!;
@@ -174,7 +174,7 @@ export function decodeBody(body: Buffer, delivery: Pick<Batch, 'published' | 'si
   const groups = readEntries(from.entries, entryCount, fields.length);
   readStamps(from, arrays, entryCount);
   valueReader.load(from);
-  sortValues(values.count, fields.length, groups.length);
+  sortValues(valueCount, fields.length, groups.length);
   readValues(from.kinds);
   if (![head, ...Object.values(from)].every((reader) => reader.done)) throw new DamagedError('it has bytes left over');
   const expandedBytes = expandedSize(arrays.entryEnd[entryCount - 1] ?? 0);
@@ -182,7 +182,7 @@ export function decodeBody(body: Buffer, delivery: Pick<Batch, 'published' | 'si
   const { published, signer } = delivery;
   // prettier-ignore
   return makeBatch({
-    source, published, signer, fields, bytes: bytes.written(), expandedBytes, pairCount: values.count,
+    source, published, signer, fields, bytes: bytes.written(), expandedBytes, pairCount: valueCount,
     pairField, pairStart, pairEnd, pairIsJson, entryCount, items, entryEnd, realtime, monotonic, seqnum,
     likeness: { groupOf, groups, varies },
   });

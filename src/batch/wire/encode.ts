@@ -1,11 +1,11 @@
 import { SOURCE_KINDS, type Batch } from '../batch.ts';
 import { ByteWriter } from '../byte-writer.ts';
 import { ContextChooser, places } from './contexts.ts';
-import { Change, eachSection, NameFlag, SECTIONS } from './layout.ts';
+import { Change, eachSection, NameFlag, perPair, SECTIONS } from './layout.ts';
 import { writeStamps } from './stamps.ts';
 import { newValues, sortValues } from './value-order.ts';
 import { ValueWriter } from './value-writer.ts';
-import { loadWorkspace, perPair, workspace } from './workspace.ts';
+import { loadWorkspace, workspace } from './workspace.ts';
 
 const out = eachSection(() => new ByteWriter());
 const head = new ByteWriter();

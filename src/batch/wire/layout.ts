@@ -1,4 +1,5 @@
 // What the encoder and decoder share. docs/wire-format.md describes the format.
+import { BATCH_LIMIT } from '../limits.ts';
 
 export function eachSection<T>(make: () => T): Sections<T> {
   // prettier-ignore
@@ -52,6 +53,9 @@ export function zigzag(value: number): number {
 export function unzigzag(value: number): number {
   return value & 1 ? -(value + 1) / 2 : value / 2;
 }
+
+export const perPair = (): Int32Array => new Int32Array(BATCH_LIMIT.pairs);
+export const perItem = (): Int32Array => new Int32Array(BATCH_LIMIT.items);
 
 export function hasControlCode(word: number): boolean {
   return ((word - 0x02020202) & ~word & 0x80808080) !== 0;

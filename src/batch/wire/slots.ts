@@ -1,5 +1,6 @@
 import { BATCH_LIMIT } from '../limits.ts';
-import { perPair, workspace } from './workspace.ts';
+import { perPair } from './layout.ts';
+import { workspace } from './workspace.ts';
 
 const { items, wireField } = workspace;
 const perSlot = (): Int32Array => new Int32Array(BATCH_LIMIT.pairs + BATCH_LIMIT.items);

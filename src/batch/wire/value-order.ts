@@ -1,17 +1,16 @@
 import { BATCH_LIMIT } from '../limits.ts';
-
-const perValue = (): Int32Array => new Int32Array(BATCH_LIMIT.pairs);
+import { perPair } from './layout.ts';
 
 /** For each value of the batch at hand, in order of first use: its field, and the entry and context that first used it. */
 export const newValues = {
-  valueField: perValue(),
-  valueEntry: perValue(),
-  valueContext: perValue(),
-  order: perValue(),
+  valueField: perPair(),
+  valueEntry: perPair(),
+  valueContext: perPair(),
+  order: perPair(),
 };
 const { valueField, valueContext, order } = newValues;
-const halfway = perValue();
-const halfwayField = perValue();
+const halfway = perPair();
+const halfwayField = perPair();
 /** Those of the fields come first, then those of the contexts. */
 const starts = new Int32Array(BATCH_LIMIT.pairs + BATCH_LIMIT.entries);
 

@@ -4,6 +4,7 @@ import { viewOf, type ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 import * as layout from './layout.ts';
 
+// V8 folds a module's own constants into the loops below, but looks an import up each time.
 const { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, unzigzag } = layout;
 
 /** Each byte's two hex digits. */

@@ -4,6 +4,7 @@ import * as layout from './layout.ts';
 import { newValues } from './value-order.ts';
 import { workspace } from './workspace.ts';
 
+// V8 folds a module's own constants into the loops below, but looks an import up each time.
 const { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, MAX_DIFFERENCE, zigzag } = layout;
 const { bytes, pairStart, pairEnd } = workspace;
 const { valueField, valueEntry, order } = newValues;

@@ -3,9 +3,7 @@
 import { Failure } from '../../system/errors.ts';
 import { firstItem, type Batch } from '../batch.ts';
 import { BATCH_LIMIT } from '../limits.ts';
-
-export const perPair = (): Int32Array => new Int32Array(BATCH_LIMIT.pairs);
-export const perItem = (): Int32Array => new Int32Array(BATCH_LIMIT.items);
+import { perItem, perPair } from './layout.ts';
 
 export const workspace = {
   bytes: Buffer.alloc(BATCH_LIMIT.bytes),

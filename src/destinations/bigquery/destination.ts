@@ -6,7 +6,7 @@ import { explain } from './advice.ts';
 import { Appender } from './appender.ts';
 import { Connection } from './connection.ts';
 import { storageEndpoint, type BigQueryEndpoints } from './endpoints.ts';
-import { encodeEntries, jsonLineOf, rangeOf, type EntryRows } from './entry-rows.ts';
+import { encodeEntries, jsonLineOf, type EntryRows } from './entry-rows.ts';
 import { TableWatch } from './table-watch.ts';
 
 /** Two times, an end, a mark and a place in the queue. */
@@ -54,8 +54,7 @@ class BigQueryDestination implements Destination {
       });
   }
 
-  private async refuseExpired({ rows, times }: EntryRows): Promise<void> {
-    const oldest = rangeOf(times).least;
+  private async refuseExpired({ rows, times, oldest }: EntryRows): Promise<void> {
     const expiredBefore = await this.table.expiredBefore(oldest);
     if (oldest >= expiredBefore) return;
     times.forEach((time, entry) => {

@@ -34,6 +34,8 @@ export interface EntryRows {
   /** Each row's `time` column, and the entry's own time. */
   readonly times: Float64Array;
   readonly realtime: Float64Array;
+  /** The least of `times`. */
+  readonly oldest: number;
 }
 
 const row = new RowEncoder();
@@ -52,7 +54,7 @@ function writeText(out: ByteWriter, tag: number, pair: number): void {
   endValue(out, start, room);
 }
 
-export function rangeOf(times: Float64Array): { least: number; most: number } {
+function rangeOf(times: Float64Array): { least: number; most: number } {
   let [least, most] = [Infinity, -Infinity];
   for (let i = 0; i < times.length; i++) {
     least = Math.min(least, times[i]!);
@@ -71,6 +73,7 @@ export function encodeEntries(batch: Batch, { earliest, now, latest }: TimeWindo
     isTaken(least) && isTaken(most)
       ? realtime
       : realtime.map((time, entry) => (isTaken(time) ? time : ([publishedOf(batch, entry)].find(isTaken) ?? now)));
+  const oldest = times === realtime ? least : rangeOf(times).least;
   const ends = new Uint32Array(entryCount);
 
   head.length = 0;
@@ -103,7 +106,7 @@ export function encodeEntries(batch: Batch, { earliest, now, latest }: TimeWindo
     endValue(out, rowStart, LONG);
     ends[entry] = out.length;
   }
-  return { rows: new RowSet(out.buffer, ends), times, realtime };
+  return { rows: new RowSet(out.buffer, ends), times, realtime, oldest };
 }
 
 /** The line that `jsonLines` gives for the entry. It is made from the row, because the batch is long gone. */
