@@ -1,4 +1,4 @@
-// Trains the bundled dictionary on generated hosts, and makes it the default.
+// Trains the bundled dictionary on generated hosts and a vocabulary, and makes it the default.
 // Never delete a dictionary that a release has used: batches in flight and rejects still need it.
 import { writeFileSync } from 'node:fs';
 import { BatchBuilder } from '../src/batch/builder.ts';
@@ -6,6 +6,7 @@ import { BUNDLED_DICTIONARIES, dictionaryFileName } from '../src/batch/dictionar
 import { Sampler } from '../src/dictionary/sample.ts';
 import { trainDictionary } from '../src/dictionary/train.ts';
 import { syntheticHost } from './synthetic/index.ts';
+import { vocabulary } from './synthetic/vocabulary/index.ts';
 
 const HOSTS = 16;
 const ENTRIES_A_HOST = 2500;
@@ -23,7 +24,7 @@ for (let seed = 1; seed <= HOSTS; seed++) {
   sampler.add(builder.build('journal'));
 }
 
-const { id, bytes } = trainDictionary(sampler.training, { minHosts: 3, bytes: 192 * 1024 });
+const { id, bytes } = trainDictionary(sampler.training, { minHosts: 3, bytes: 192 * 1024, vocabulary: vocabulary() });
 writeFileSync(BUNDLED_DICTIONARIES + dictionaryFileName(id), bytes);
 writeFileSync(`${BUNDLED_DICTIONARIES}default`, `${id}\n`);
 console.log(`dict/${dictionaryFileName(id)}: ${bytes.length} bytes`);

@@ -17,6 +17,8 @@ export interface TrainingOptions {
   readonly bytes: number;
   /** Its content is kept, so that a new dictionary knows what the bundled one does. */
   readonly base?: Dictionary;
+  /** Their names and values go in whole, however rare, so they must hold nothing private. */
+  readonly vocabulary?: readonly Batch[];
 }
 
 const MIN_ENTRIES = 500;
@@ -55,7 +57,10 @@ function encodedBatches(entries: SampledEntry[], bytes: number): Buffer[] {
   return spread(bodies, (bodies.length * bytes) / total);
 }
 
-export function trainDictionary(entries: SampledEntry[], { minHosts, bytes, base }: TrainingOptions): Dictionary {
+export function trainDictionary(
+  entries: SampledEntry[],
+  { minHosts, bytes, base, vocabulary = [] }: TrainingOptions,
+): Dictionary {
   if (entries.length < MIN_ENTRIES) {
     throw new Failure(
       `Training needs ${MIN_ENTRIES} sampled entries or more, and has ${entries.length}. Give it more journals.`,
@@ -71,6 +76,7 @@ export function trainDictionary(entries: SampledEntry[], { minHosts, bytes, base
   const common = keepCommonText(entries, { hosts: minHosts, entries: MIN_OCCURRENCES });
   const content = Buffer.concat([
     ...(base ? [contentOf(base.bytes)] : []),
+    ...vocabulary.map((batch) => emitted(batch, 'packed', 'names', 'text')),
     ...encodedValues(common, bytes * (1 - WHOLE_BATCH_SHARE)),
     ...encodedBatches(common, bytes * WHOLE_BATCH_SHARE),
   ]);
