@@ -1,4 +1,5 @@
 import type { Batch } from '../batch/batch.ts';
+import type { ReusableController } from '../system/spare-controllers.ts';
 
 /** Yields batches and is told when each is safe. */
 export interface Source {
@@ -14,8 +15,11 @@ export interface Source {
 export interface Delivery {
   /** A batch, or a message that could not be read as one. */
   readonly content: Batch | Reject;
-  /** The source aborts it when nobody waits for the outcome any more, and the pump when it gives up at shutdown. */
-  readonly abandon?: AbortController;
+  /**
+   * The source aborts it when nobody waits for the outcome any more, and the pump when it gives up at shutdown.
+   * After `settle` it serves another delivery.
+   */
+  readonly abandon?: ReusableController;
   /** Called once. `durable` is false when the delivery was abandoned. */
   readonly settle: (durable: boolean) => void;
 }

@@ -10,7 +10,8 @@ export interface Letter extends Omit<Delivery, 'content'> {
 
 /** Holds messages, still compressed, until the pump has room. Those who put them in bound their bytes. */
 export class Inbox {
-  private readonly letters = new Set<Letter>();
+  /** Each with what withdraws it. */
+  private readonly letters = new Map<Letter, () => void>();
   private readonly wakeup = new Wakeup();
   private closed = false;
   private failure: Error | undefined;
@@ -19,9 +20,18 @@ export class Inbox {
 
   put(letter: Letter): void {
     if (this.closed) return letter.settle(false);
-    this.letters.add(letter);
-    letter.abandon?.signal.addEventListener('abort', () => this.letters.delete(letter) && letter.settle(false));
+    const withdraw = (): void => {
+      this.remove(letter);
+      letter.settle(false);
+    };
+    this.letters.set(letter, withdraw);
+    letter.abandon?.signal.addEventListener('abort', withdraw);
     this.wakeup.wake();
+  }
+
+  private remove(letter: Letter): void {
+    letter.abandon?.signal.removeEventListener('abort', this.letters.get(letter)!);
+    this.letters.delete(letter);
   }
 
   /** Ends the deliveries with this error. */
@@ -34,20 +44,19 @@ export class Inbox {
     try {
       while (!stop.aborted) {
         if (this.failure) throw this.failure;
-        const [letter] = this.letters;
+        const [letter] = this.letters.keys();
         if (!letter) {
           await this.wakeup.sleep(stop);
           continue;
         }
-        this.letters.delete(letter);
+        this.remove(letter);
         stats.lagSeconds = Math.max(0, Date.now() - (letter.message.published ?? Infinity) / 1000) / 1000;
         const open = await messageOpener(letter.message, this.dictionaries);
         yield { content: open(), abandon: letter.abandon, settle: letter.settle };
       }
     } finally {
       this.closed = true;
-      for (const letter of this.letters) letter.settle(false);
-      this.letters.clear();
+      for (const withdraw of this.letters.values()) withdraw();
     }
   }
 }

@@ -1,3 +1,4 @@
+import { ReusableController } from '../system/spare-controllers.ts';
 import { warnSparingly } from '../telemetry/log.ts';
 import { stats } from '../telemetry/stats.ts';
 import { vitals } from '../telemetry/vitals.ts';
@@ -62,7 +63,7 @@ class Pump {
     while (this.bytesInFlight > bytes) await new Promise<void>((resolve) => (this.onSettled = resolve));
   }
 
-  private start({ content, abandon = new AbortController(), settle }: Delivery): void {
+  private start({ content, abandon = ReusableController.take(), settle }: Delivery): void {
     const parcel: Parcel = isReject(content)
       ? { bytes: content.payload.length, send: () => Promise.resolve([content]) }
       : this.options.destination.prepare(this.options.filter?.(content) ?? content);
@@ -83,6 +84,7 @@ class Pump {
       this.inFlight.delete(abandon);
       this.bytesInFlight -= cost;
       settle(durable);
+      abandon.giveBack();
       this.onSettled();
     });
   }

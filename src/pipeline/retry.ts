@@ -1,5 +1,6 @@
 import pRetry from 'p-retry';
 import { messageOf, Refusal } from '../system/errors.ts';
+import { ReusableController } from '../system/spare-controllers.ts';
 import { warnSparingly } from '../telemetry/log.ts';
 import { stats } from '../telemetry/stats.ts';
 import { vitals } from '../telemetry/vitals.ts';
@@ -15,33 +16,35 @@ const MAX_DEADLINE_FACTOR = 30;
 const always = (): boolean => true;
 
 /** Stops waiting at the deadline or on `cancel`, whether or not the operation heeds its signal. */
-function attempt<T>(
+async function attempt<T>(
   operation: (signal: AbortSignal) => Promise<T>,
   deadlineMs: number,
   cancel: AbortSignal,
 ): Promise<T> {
-  const controller = new AbortController();
-  let cleanUp: () => void;
+  const controller = ReusableController.take();
+  let stopWaiting: (error: Error) => void;
+  const abort = (): void => {
+    const error = new Error(cancel.aborted ? 'given up' : `no answer within ${deadlineMs / 1000} s`);
+    stopWaiting(error);
+    controller.abort(error);
+  };
+  const timer = setTimeout(abort, deadlineMs);
+  cancel.addEventListener('abort', abort);
   vitals.expectWithin(deadlineMs);
-  return new Promise<T>((resolve, reject) => {
-    const abort = (): void => {
-      const error = new Error(cancel.aborted ? 'given up' : `no answer within ${deadlineMs / 1000} s`);
-      reject(error);
-      controller.abort(error);
-    };
-    const timer = setTimeout(abort, deadlineMs);
-    cancel.addEventListener('abort', abort);
-    cleanUp = () => {
-      clearTimeout(timer);
-      cancel.removeEventListener('abort', abort);
-    };
-    operation(controller.signal).then(resolve, reject);
-  })
-    .catch((cause: unknown) => {
-      // p-retry gives up on a TypeError, and nothing here may be given up on.
-      throw new Error(messageOf(cause), { cause });
-    })
-    .finally(() => cleanUp());
+  try {
+    const result = await new Promise<T>((resolve, reject) => {
+      stopWaiting = reject;
+      operation(controller.signal).then(resolve, reject);
+    });
+    controller.giveBack();
+    return result;
+  } catch (cause) {
+    // p-retry gives up on a TypeError, and nothing here may be given up on.
+    throw new Error(messageOf(cause), { cause });
+  } finally {
+    clearTimeout(timer);
+    cancel.removeEventListener('abort', abort);
+  }
 }
 
 /** The one retry policy: every failure, for ever, with jittered backoff. Rejects only on `cancel`. */

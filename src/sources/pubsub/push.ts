@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import type { Source } from '../../pipeline/contracts.ts';
 import type { Inbox } from '../../pipeline/inbox.ts';
 import { Failure, messageOf } from '../../system/errors.ts';
+import { ReusableController } from '../../system/spare-controllers.ts';
 import { log } from '../../telemetry/log.ts';
 import type { Gate } from './push-auth.ts';
 import { parsePush } from './push-request.ts';
@@ -32,7 +33,7 @@ export async function openPush(inbox: Inbox, options: PushOptions): Promise<Sour
   let heldBytes = 0;
 
   function receive(request: IncomingMessage, response: ServerResponse): void {
-    const abandon = new AbortController();
+    const abandon = ReusableController.take();
     const chunks: Buffer[] = [];
     let size = 0;
     const refuse = (status: number, text: string): void => {
@@ -59,8 +60,11 @@ export async function openPush(inbox: Inbox, options: PushOptions): Promise<Sour
       if (abandon.signal.aborted) return;
       const message = parsePush(Buffer.concat(chunks.splice(0)), request.headers);
       if (!message) return answer(response, 400, 'The body is not a Pub/Sub push message.');
-      const settle = (durable: boolean): void =>
-        durable ? answer(response, 204) : answer(response, 503, 'Not stored.');
+      const settle = (durable: boolean): void => {
+        clearTimeout(timer);
+        if (durable) answer(response, 204);
+        else answer(response, 503, 'Not stored.');
+      };
       inbox.put({ message, abandon, settle });
     });
   }
