@@ -48,6 +48,20 @@ test('errors of any kind, and silence, are retried', async () => {
   expect(state.settled).toEqual([true]);
 });
 
+test("one attempt's deadline does not reach the listener of another that has ended", async () => {
+  const aborted: number[] = [];
+  let calls = 0;
+  const { state, done } = start(12, (signal) => {
+    const call = calls++;
+    if (call % 2 === 0) signal.addEventListener('abort', () => aborted.push(call));
+    expect(signal.aborted).toBe(false);
+    return call === 8 ? new Promise<never>(() => {}) : Promise.resolve([]);
+  });
+  await done;
+  expect([aborted, calls]).toEqual([[8], 13]);
+  expect(state.settled).toEqual(Array(12).fill(true));
+});
+
 test('a full window stops the source, and a stop gives up on what hangs', async () => {
   const stop = new AbortController();
   const { state, done } = start(100, () => new Promise(() => {}), { stop: stop.signal, drainMs: 50 });

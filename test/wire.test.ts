@@ -6,7 +6,7 @@ import { firstItem, pairValue, type Batch } from '../src/batch/batch.ts';
 import { BatchBuilder } from '../src/batch/builder.ts';
 import { ByteWriter, viewOf } from '../src/batch/byte-writer.ts';
 import { DamagedError } from '../src/batch/byte-reader.ts';
-import { defaultDictionary } from '../src/batch/dictionary.ts';
+import { bundledDictionaries, defaultDictionary } from '../src/batch/dictionary.ts';
 import { BATCH_LIMIT } from '../src/batch/limits.ts';
 import { Signer } from '../src/batch/signature.ts';
 import { decodeBody } from '../src/batch/wire/decode.ts';
@@ -183,6 +183,13 @@ describe('a message', () => {
     expect(jsonLines((await open(golden('batch-v1.bin'))) as Batch).toString()).toBe(
       golden('batch-v1.jsonl').toString(),
     );
+  });
+
+  test.each(['fcaa32b7df1cbe89', 'b229a19b85194677'])('with the bundled dictionary %s opens', async (id) => {
+    const dictionary = bundledDictionaries().find((bundled) => bundled.id === id);
+    const message = new MessageWriter(new Signer(), dictionary).write(batchOf([{ MESSAGE: 'Journal started' }]));
+    expect(message.attributes.dict).toBe(id);
+    expect(rowsOf((await open(message.data)) as Batch)).toMatchObject([{ message: 'Journal started' }]);
   });
 
   test('with any byte changed or missing is a reject that keeps it whole', async () => {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import zstd from 'zstd-napi/binding.js';
 import { Failure, messageOf } from '../system/errors.ts';
@@ -39,6 +39,11 @@ export function readDictionary(path: string): Dictionary {
     throw new Failure(`Cannot read the dictionary: ${messageOf(error)}. Check the path given to --dictionary.`);
   }
   return toDictionary(bytes, path);
+}
+
+export function bundledDictionaries(): Dictionary[] {
+  const names = readdirSync(BUNDLED_DICTIONARIES).filter((name) => name !== 'default');
+  return names.map((name) => readDictionary(BUNDLED_DICTIONARIES + name));
 }
 
 export function defaultDictionary(): Dictionary {

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { defaultDictionary, readDictionary } from '../batch/dictionary.ts';
+import { bundledDictionaries, defaultDictionary, readDictionary } from '../batch/dictionary.ts';
 import { HEX_RUN } from '../batch/wire/layout.ts';
 import { contentOf } from '../dictionary/zdict.ts';
 import type { Options } from './options.ts';
@@ -14,11 +14,10 @@ function readable(piece: string): string {
 }
 
 export async function run({ json }: Options, [file]: string[]): Promise<void> {
-  const bundled = defaultDictionary();
-  const { id, bytes } = file ? readDictionary(file) : bundled;
+  const { id, bytes } = file ? readDictionary(file) : defaultDictionary();
   const content = contentOf(bytes);
-  const base = contentOf(bundled.bytes);
-  const inherited = content.subarray(0, base.length).equals(base) ? base.length : 0;
+  const bases = bundledDictionaries().map((bundled) => contentOf(bundled.bytes));
+  const inherited = bases.find((base) => content.subarray(0, base.length).equals(base))?.length ?? 0;
   // All of it is shown, so that it can be searched for a secret. What training added comes first.
   const textsOf = (part: Buffer, from: string): { from: string; text: string }[] =>
     part
