@@ -4,12 +4,15 @@ import { ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 import { textIn } from '../short-text.ts';
 import { Change, eachSection, NameFlag, perPair, SECTIONS } from './layout.ts';
+import * as shapes from './shape-reader.ts';
 import { readStamps } from './stamps.ts';
 import { newValues, sortValues } from './value-order.ts';
 import { ValueReader } from './value-reader.ts';
 
 interface Context {
-  readonly shape: number[];
+  /** Its run in `shapeFields`. */
+  readonly shapeAt: number;
+  readonly size: number;
   /** Where in `items` its remembered values are: those of its last entry. */
   lastAt: number;
   readonly firstItem: number;
@@ -40,6 +43,14 @@ const nameSize = new Uint16Array(BATCH_LIMIT.pairs);
 /** With its name. */
 const pairSize = perPair();
 const { valueField, valueEntry, valueContext, order } = newValues;
+const { shapeFields, readShape } = shapes;
+const { New, Latest, Earlier } = Change;
+const latest = perPair();
+/** Each field's values in order of first use: a run in `used`, which moves to twice the room when it is full. */
+const used = new Int32Array(4 * BATCH_LIMIT.pairs);
+const usedAt = perPair();
+const usedCount = perPair();
+let usedEnd = 0;
 let valueCount = 0;
 
 function readNames(names: ByteReader): Field[] {
@@ -56,67 +67,38 @@ function readNames(names: ByteReader): Field[] {
   return fields;
 }
 
-function readAscending(from: ByteReader, bound: number): number[] {
-  const numbers: number[] = [];
-  for (let code, number = 0; (code = from.varint()) !== 0;) {
-    number += code - 1;
-    if (number >= bound || numbers.push(number) > BATCH_LIMIT.entryFields)
-      throw new DamagedError('a shape is not valid');
-  }
-  return numbers;
-}
-
-function readShape(from: ByteReader, previous: number[], fieldCount: number): number[] {
-  const dropped = readAscending(from, previous.length);
-  const added = readAscending(from, fieldCount);
-  const shape: number[] = [];
-  let nextDropped = 0;
-  let nextAdded = 0;
-  for (let place = 0; place < previous.length; place++) {
-    const field = previous[place]!;
-    while (nextAdded < added.length && added[nextAdded]! < field) shape.push(added[nextAdded++]!);
-    if (nextDropped < dropped.length && dropped[nextDropped] === place) nextDropped++;
-    else shape.push(field);
-  }
-  while (nextAdded < added.length) shape.push(added[nextAdded++]!);
-  return shape;
-}
-
 /** Fills `items` and `newValues`. */
 function readEntries(from: ByteReader, entryCount: number, fieldCount: number): Context[] {
   const { items, entryEnd } = arrays;
   const contexts: Context[] = [];
-  const latest = new Array<number>(fieldCount).fill(NEVER_GIVEN);
-  const earlier: number[][] = [];
-  while (earlier.length < fieldCount) earlier.push([]);
-  let shape: number[] = [];
-  valueCount = 0;
+  let context: Context = { shapeAt: 0, size: 0, lastAt: 0, firstItem: 0, entries: 0 };
+  latest.fill(NEVER_GIVEN, 0, fieldCount);
+  usedCount.fill(0, 0, fieldCount);
+  usedEnd = valueCount = 0;
   for (let entry = 0, at = 0; entry < entryCount; entry++) {
     let number = from.below(contexts.length + 1) - 1;
     if (number < 0) {
       const sibling = from.below(contexts.length + 1) - 1;
       number = contexts.length;
-      const base = sibling < 0 ? { shape: readShape(from, shape, fieldCount), lastAt: at } : contexts[sibling]!;
-      contexts.push({ shape: base.shape, lastAt: base.lastAt, firstItem: at, entries: 0 });
+      const base = sibling < 0 ? undefined : contexts[sibling];
+      const size = base?.size ?? readShape(from, context, fieldCount, at);
+      contexts.push({ shapeAt: base?.shapeAt ?? at, size, lastAt: base?.lastAt ?? at, firstItem: at, entries: 0 });
     }
-    const context = contexts[number]!;
-    const { lastAt, firstItem } = context;
-    shape = context.shape;
-    const size = shape.length;
+    context = contexts[number]!;
+    const { shapeAt, size, lastAt, firstItem } = context;
     if (at + size > BATCH_LIMIT.items) throw new DamagedError(`it has over ${BATCH_LIMIT.items} fields`);
     const isNewShape = lastAt === at;
-    if (isNewShape) for (let place = 0; place < size; place++) items[at + place] = latest[shape[place]!]!;
+    if (isNewShape) for (let place = 0; place < size; place++) items[at + place] = latest[shapeFields[shapeAt + place]!]!;
     else items.copyWithin(at, lastAt, lastAt + size);
 
     for (let first = 0, maskAt = from.skip((size + 7) >> 3); first < size; first += 8) {
       for (let mask = from.buffer[maskAt++]!; mask !== 0; mask &= mask - 1) {
         const place = first + 31 - Math.clz32(mask & -mask);
         if (place >= size) break;
-        const field = shape[place]!;
-        const used = earlier[field]!;
-        const change = from.below(Change.Earlier + used.length);
-        if (change === Change.New) used.push((latest[field] = addValue(field, entry, number)));
-        else if (change !== Change.Latest) latest[field] = used[change - Change.Earlier]!;
+        const field = shapeFields[shapeAt + place]!;
+        const change = from.below(Earlier + usedCount[field]!);
+        if (change === New) latest[field] = addValue(field, entry, number);
+        else if (change !== Latest) latest[field] = used[usedAt[field]! + change - Earlier]!;
         items[at + place] = latest[field]!;
         varies[firstItem + place] = 1;
       }
@@ -136,6 +118,13 @@ function addValue(field: number, entry: number, context: number): number {
   arrays.pairField[valueCount] = valueField[valueCount] = field;
   valueEntry[valueCount] = entry;
   valueContext[valueCount] = context;
+  const count = usedCount[field]!++;
+  if ((count & (count - 1)) === 0) {
+    for (let i = 0; i < count; i++) used[usedEnd + i] = used[usedAt[field]! + i]!;
+    usedAt[field] = usedEnd;
+    usedEnd += 2 * count || 1;
+  }
+  used[usedAt[field]! + count] = valueCount;
   return valueCount++;
 }
 
