@@ -3,13 +3,14 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { prepareGoogleEnvironment } from '../google/environment.ts';
 import { Failure, hasCode, messageOf, UsageError } from '../system/errors.ts';
-import { collectBuffersCheaply } from '../system/heap.ts';
+import { collectBuffersCheaply, optimiseLater } from '../system/heap.ts';
 import { printable } from '../system/terminal.ts';
 import { COMMANDS, type CommandSpec } from './commands.ts';
 import { optionsOf, resolveOptions } from './configuration.ts';
 import { flagName, isSecret, OPTIONS, variableName, type OptionName, type OptionSpec } from './options.ts';
 
 collectBuffersCheaply();
+optimiseLater();
 
 const overridden = new Set<OptionName>();
 

@@ -10,6 +10,11 @@ export function collectBuffersCheaply(): void {
   setFlagsFromString('--no-incremental-marking');
 }
 
+/** Node 20's V8 would optimise the code that loads modules, which costs a tenth of a start. Later ones lack the flag. */
+export function optimiseLater(): void {
+  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
+}
+
 /** For a process that makes little garbage. Left alone, V8 would still grow its nursery to 32 MB. */
 export function keepNurserySmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');

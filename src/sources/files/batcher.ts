@@ -2,12 +2,12 @@ import { hash } from 'node:crypto';
 import type { Batch } from '../../batch/batch.ts';
 import type { BatchBuilder } from '../../batch/builder.ts';
 import { viewOf } from '../../batch/byte-writer.ts';
-import { Column } from '../../batch/column.ts';
 import { MAX_ENTRY_BYTES } from '../../batch/limits.ts';
 import { giveBack, takeBuilder } from '../../batch/spare-builders.ts';
 import { Constants } from '../../pipeline/intake.ts';
 import { LineFormat, type FormatOptions } from '../lines/formats.ts';
 import { isBlank, Splitter, type Line } from '../lines/splitter.ts';
+import { addLineHash } from './line-hash.ts';
 
 export interface FileOptions extends FormatOptions {
   readonly encoding?: string;
@@ -15,19 +15,6 @@ export interface FileOptions extends FormatOptions {
   readonly labels: Readonly<Record<string, string>>;
   /** Moves a line's start past a time that stands before its record, and returns that time. */
   readonly takePrefix?: (line: Line) => number | undefined;
-}
-
-const LINE_HASH = new Column({ name: '__LINE_HASH', trusted: true });
-const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) =>
-  Buffer.from(byte.toString(16).padStart(2, '0')).readUInt16LE(),
-);
-const digits = new DataView(new ArrayBuffer(64));
-
-/** The first `size` hex digits of the line's SHA-256. Of the digest's forms, Node makes this string fastest. */
-function addHash(builder: BatchBuilder, { view, start, end }: Line, size: number): void {
-  const digest = hash('sha256', new Uint8Array(view.buffer, view.byteOffset + start, end - start), 'binary');
-  for (let at = 0; at < size; at += 2) digits.setUint16(at, HEX_PAIRS[digest.charCodeAt(at >> 1)]!, true);
-  builder.addValue(LINE_HASH, digits, 0, size, false);
 }
 
 /** Makes batches of one file's lines, whose ids come from the path, the offset and the content. */
@@ -78,7 +65,7 @@ export class FileBatcher {
     format.add(builder, line);
     const hasId = format.id !== undefined;
     // With an id field the hash is all of the id, and so must be too long to collide on purpose.
-    addHash(builder, line, hasId ? 40 : 16);
+    addLineHash(builder, line, hasId ? 40 : 16);
     (hasId ? this.byIdField : this.byPlace).addTo(builder);
     if (this.fileTime === undefined) builder.add('RECEIVED', true, String(Date.now() * 1000));
     else this.lastTime = format.time ?? this.lastTime ?? this.fileTime;
