@@ -2,7 +2,10 @@ import { firstItem, makeBatch, type Batch, type Field, type SourceKind } from '.
 import { ByteWriter, viewOf } from './byte-writer.ts';
 import { Column } from './column.ts';
 import { BATCH_TARGET } from './limits.ts';
-import { hashOf, isSame } from './spans.ts';
+import * as spans from './spans.ts';
+
+// V8 folds a module's own constants into the loops below, but looks an import up each time.
+const { hashOf, isSame } = spans;
 
 /** Finding a pair again only saves bytes, so the search is short, and no input can make it slow. */
 const MAX_PROBES = 4;
@@ -80,7 +83,9 @@ export class BatchBuilder {
   addValue(column: Column, from: DataView, start: number, end: number, isJson: boolean): number {
     if (column.batchId !== this.id) this.adopt(column);
     let pair = column.lastPair;
-    if (pair < 0 || !this.holds(pair, from, start, end, isJson)) {
+    const ending = end - start >= 4 ? from.getInt32(end - 4, true) : end > start ? from.getUint8(end - 1) : 0;
+    if (ending !== column.lastEnding || pair < 0 || !this.holds(pair, from, start, end, isJson)) {
+      column.lastEnding = ending;
       column.lastPair = pair = column.isSearched
         ? this.findOrMake(column, from, start, end, isJson)
         : this.make(column.number, from, start, end, isJson);

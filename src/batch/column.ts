@@ -9,6 +9,8 @@ export class Column {
   batchId = 0;
   number = 0;
   lastPair = -1;
+  /** Of that pair's value. It tells most others from it at one look. */
+  lastEnding = 0;
   isSearched = true;
   searches = 0;
   finds = 0;

@@ -20,6 +20,7 @@ interface Key {
   readonly role: number;
 }
 
+const { Escaped, Json } = Type;
 const Role = { None: 0, Message: 1, Time: 2, Level: 3, Id: 4 } as const;
 const LIMITS = { members: MAX_ENTRY_FIELDS, keyBytes: 1024 };
 const LEVELS = [
@@ -60,14 +61,21 @@ export class JsonParser implements LineParser {
   parse(builder: BatchBuilder, line: Line): boolean {
     const { members } = this;
     if (isCut(line) || !members.scanAll(line, line.start)) return false;
+    const { count, keys, types, starts, ends } = members;
+    const { view } = line;
     let hasMessage = false;
     let hasLevel = false;
     this.time = this.id = undefined;
-    for (let index = 0; index < members.count; index++) {
-      const { column, role } = members.keys[index]!;
-      const isMessage: boolean = role === Role.Message && members.types[index] !== Type.Json && !hasMessage;
+    for (let index = 0; index < count; index++) {
+      const { column: own, role } = keys[index]!;
+      const type = types[index];
+      const isMessage: boolean = role === Role.Message && type !== Json && !hasMessage;
       hasMessage ||= isMessage;
-      const pair = this.addMember(builder, isMessage ? MESSAGE : column, line, index);
+      const column = isMessage ? MESSAGE : own;
+      const pair =
+        type === Escaped
+          ? this.addUnescaped(builder, column, index)
+          : builder.addValue(column, view, starts[index]!, ends[index]!, type === Json);
       if (role === Role.Id) this.id = this.textOf(line, index);
       else if (role === Role.Time) this.readTime(line, index);
       else if (role === Role.Level && !hasLevel) hasLevel = this.addLevel(builder, pair, line, index);
@@ -75,11 +83,8 @@ export class JsonParser implements LineParser {
     return true;
   }
 
-  private addMember(builder: BatchBuilder, column: Column, { view }: Line, index: number): number {
+  private addUnescaped(builder: BatchBuilder, column: Column, index: number): number {
     const { members, unescaped } = this;
-    const type = members.types[index];
-    if (type !== Type.Escaped)
-      return builder.addValue(column, view, members.starts[index]!, members.ends[index]!, type === Type.Json);
     unescaped.length = 0;
     unescaped.text(members.unescaped[index]!);
     return builder.addValue(column, unescaped.view, 0, unescaped.length, false);
@@ -87,7 +92,7 @@ export class JsonParser implements LineParser {
 
   private textOf({ bytes }: Line, index: number): string {
     const { types, unescaped, starts, ends } = this.members;
-    return types[index] === Type.Escaped ? unescaped[index]! : bytes.toString('latin1', starts[index], ends[index]);
+    return types[index] === Escaped ? unescaped[index]! : bytes.toString('latin1', starts[index], ends[index]);
   }
 
   private readTime(line: Line, index: number): void {
