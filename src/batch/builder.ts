@@ -141,7 +141,7 @@ export class BatchBuilder {
     const mask = slots.length - 1;
     const hash = hashOf(field, from, start, end);
     let slot = hash & mask;
-    column.searches++;
+    column.countSearch();
     for (let probes = 1; slots[slot] !== 0; probes++, slot = (slot + 1) & mask) {
       const pair = (slots[slot]! & PAIR_BITS) - 1;
       const isLikely = ((slots[slot]! ^ hash) & ~PAIR_BITS) === 0 && this.pairField[pair] === field;

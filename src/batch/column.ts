@@ -1,7 +1,7 @@
 import type { Field } from './batch.ts';
 
-/** A field whose values hardly ever came again in a large batch, such as an id, is not searched in the next few. */
-const UNIQUE = { leastSearches: 4096, mostFound: 0.02, batches: 15 };
+/** A field whose values hardly ever come again, such as an id, is not searched for a few batches. */
+const UNIQUE = { searches: 4096, mostFound: 0.02, batches: 16 };
 
 /** A field that a loop adds to often. It holds what the last builder knows of it, which saves a look-up for each value. */
 export class Column {
@@ -12,8 +12,8 @@ export class Column {
   /** Of that pair's value. It tells most others from it at one look. */
   lastEnding = 0;
   isSearched = true;
-  searches = 0;
   finds = 0;
+  private searches = 0;
   private unsearchedBatches = 0;
   readonly nameLength: number;
 
@@ -21,9 +21,15 @@ export class Column {
     this.nameLength = field.name.length;
   }
 
+  /** It decides early in a batch, before such values have grown the builder's table past the processor's cache. */
+  countSearch(): void {
+    if (++this.searches !== UNIQUE.searches || this.finds >= UNIQUE.mostFound * UNIQUE.searches) return;
+    this.isSearched = false;
+    this.unsearchedBatches = UNIQUE.batches;
+  }
+
   begin(batchId: number, number: number): void {
-    const isUnique = this.searches >= UNIQUE.leastSearches && this.finds < UNIQUE.mostFound * this.searches;
-    this.unsearchedBatches = isUnique ? UNIQUE.batches : Math.max(0, this.unsearchedBatches - 1);
+    this.unsearchedBatches = Math.max(0, this.unsearchedBatches - 1);
     this.isSearched = this.unsearchedBatches === 0;
     this.searches = this.finds = 0;
     this.batchId = batchId;
