@@ -10,9 +10,14 @@ export function collectBuffersCheaply(): void {
   setFlagsFromString('--no-incremental-marking');
 }
 
+const USUAL_BUDGET = 132 * 1024;
+const START_MS = 500;
+
 /** Node 20's V8 would optimise the code that loads modules, which costs a tenth of a start. Later ones lack the flag. */
 export function optimiseLater(): void {
-  if (process.versions.v8.startsWith('11.')) setFlagsFromString('--interrupt-budget=1000000');
+  if (!process.versions.v8.startsWith('11.')) return;
+  setFlagsFromString(`--interrupt-budget=${8 * USUAL_BUDGET}`);
+  setTimeout(() => setFlagsFromString(`--interrupt-budget=${USUAL_BUDGET}`), START_MS).unref();
 }
 
 /** For a process that makes little garbage. Left alone, V8 would still grow its nursery to 32 MB. */
