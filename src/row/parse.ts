@@ -40,6 +40,8 @@ const ALL_COLUMNS = 2 ** COLUMNS.length - 1;
 const STAMPS = ['__REALTIME_TIMESTAMP', '__MONOTONIC_TIMESTAMP', '__SEQNUM'];
 const FRACTION_AT = '2026-12-01T08:15:02.'.length;
 const TIME_BYTES = '2026-12-01T08:15:02.123456Z'.length;
+/** Fuller batches make buffers of 10 MB in a destination, and half as much memory again, to save 3% of the CPU. */
+const BATCH_ROWS = 2048;
 const LIMIT = { members: BATCH_LIMIT.entryFields / 2, keyBytes: BATCH_LIMIT.nameBytes };
 
 /** NaN unless it is a safe integer from zero up. */
@@ -106,7 +108,7 @@ export class RowParser {
     if (!hasMessage && row.types[places[MESSAGE]!] !== Type.Json)
       this.addValue(this.message, row, places[MESSAGE]!, text);
     this.builder.endEntry(realtime, monotonic, seqnum);
-    if (this.builder.full) this.flush();
+    if (this.builder.full || this.builder.entryCount === BATCH_ROWS) this.flush();
     return true;
   }
 
