@@ -88,7 +88,8 @@ function readEntries(from: ByteReader, entryCount: number, fieldCount: number): 
     const { shapeAt, size, lastAt, firstItem } = context;
     if (at + size > BATCH_LIMIT.items) throw new DamagedError(`it has over ${BATCH_LIMIT.items} fields`);
     const isNewShape = lastAt === at;
-    if (isNewShape) for (let place = 0; place < size; place++) items[at + place] = latest[shapeFields[shapeAt + place]!]!;
+    if (isNewShape)
+      for (let place = 0; place < size; place++) items[at + place] = latest[shapeFields[shapeAt + place]!]!;
     else items.copyWithin(at, lastAt, lastAt + size);
 
     for (let first = 0, maskAt = from.skip((size + 7) >> 3); first < size; first += 8) {
