@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -166,6 +167,19 @@ describe('the command', () => {
     const { stdout } = await runCli(['query', '--from', store, '--json', 'SELECT untrusted FROM logs']);
     expect(jsonLinesOf(stdout)).toHaveLength(4);
     expect(stdout).toContain('"big":9007199254740993');
+  });
+
+  test("a line's id, which tables hold, is its path, offset and SHA-256, wherever reading cuts the file", async () => {
+    const lines = Array.from({ length: 900 }, (_, index) => `${index} é${'x'.repeat(index % 100 ? index : 90_000)}`);
+    const path = file(lines.join('\r\n'));
+    const prefix = hash('sha256', `/${hash('sha256', path).slice(0, 32)}`).slice(0, 24);
+    let offset = 0;
+    const ids = lines.map((line) => {
+      const id = `${prefix}-${offset}-${hash('sha256', line).slice(0, 16)}`;
+      offset += Buffer.byteLength(line) + 2;
+      return id;
+    });
+    expect((await ingest(path)).rows.map(({ id }) => id)).toEqual(ids);
   });
 
   test('gzip, a byte order mark, CRLF, another encoding and standard input read the same', async () => {
