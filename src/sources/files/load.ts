@@ -26,7 +26,7 @@ export async function* loadFiles(paths: readonly string[], options: FileOptions)
     let batcher: FileBatcher | undefined;
     try {
       batcher = new FileBatcher(path, options, Math.max(0, Math.floor((await stat(path)).mtimeMs)) * 1000);
-      const stream = createReadStream(path, { highWaterMark: 1 << 18 });
+      const stream = createReadStream(path, { highWaterMark: 1 << 20 });
       for await (const chunk of plainBytes(stream, path, options.encoding)) {
         batcher.splitter.push(chunk);
         yield* batcher.batches();
