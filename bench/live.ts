@@ -9,6 +9,8 @@ import { startAgent, SUBSCRIPTION, table, topic, TOPIC, type Result, type Settin
 /** Start-up, compiling and the first collection of garbage are over by then. */
 const SETTLE_SECONDS = 30;
 const MEASURE_SECONDS = 30;
+/** A full collection is a fifth of 30 seconds' allowance, so one more or less must not decide the figure. */
+const BUSY_SECONDS = 120;
 
 export async function logAtRate(journald: Journald, seed: number, perSecond: number, seconds: number) {
   const start = performance.now();
@@ -48,11 +50,11 @@ export async function* live({ seed }: Setting): AsyncGenerator<Result> {
   yield { what: 'Agent CPU, idle', ours: idle, unit: '% of a core', target: 0.1 };
 
   await logAtRate(journald, seed, 100, SETTLE_SECONDS);
-  const busy = shareOfCore(agent.pid, () => logAtRate(journald, seed + 1, 100, MEASURE_SECONDS));
+  const busy = shareOfCore(agent.pid, () => logAtRate(journald, seed + 1, 100, BUSY_SECONDS));
   const memory = await peakMemory(agent.pid, busy);
   yield { what: 'Agent CPU, 100 entries a second', ours: await busy, unit: '% of a core', target: 1 };
   yield { what: 'Agent memory, 100 entries a second', ours: memory, unit: 'MB', target: 100 };
-  await until('every row', () => delays.length === 100 * (SETTLE_SECONDS + MEASURE_SECONDS));
+  await until('every row', () => delays.length === 100 * (SETTLE_SECONDS + BUSY_SECONDS));
   yield { what: 'Log call to row in BigQuery, p99', ours: percentile99(delays), unit: 's', target: 1.5 };
   await Promise.all([agent.stop(), subscriber.stop()]);
   await Promise.all([journald.stop(), pubsub.close(), bigquery.close()]);
