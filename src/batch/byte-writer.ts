@@ -10,6 +10,11 @@ export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
+/** Each byte's two hex digits. */
+export const HEX_PAIRS = viewOf(
+  Buffer.from(Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)).toString('hex')),
+);
+
 /** Bytes that are written often. */
 export interface Literal {
   readonly view: DataView;

@@ -1,14 +1,12 @@
 import type { Batch } from '../batch.ts';
 import { DamagedError, type ByteReader } from '../byte-reader.ts';
-import { viewOf, type ByteWriter } from '../byte-writer.ts';
+import { HEX_PAIRS, viewOf, type ByteWriter } from '../byte-writer.ts';
 import { BATCH_LIMIT } from '../limits.ts';
 import * as layout from './layout.ts';
 
 // V8 folds a module's own constants into the loops below, but looks an import up each time.
 const { END_OF_TEXT, hasControlCode, HEX_RUN, Kind, unzigzag } = layout;
-
-/** Each byte's two hex digits. */
-const HEX_PAIRS = viewOf(Buffer.from(Buffer.from(Array.from({ length: 256 }, (_, byte) => byte)).toString('hex')));
+const hexPairs = HEX_PAIRS;
 
 /** Undoes ValueWriter, appending each value to `out`. */
 export class ValueReader {
@@ -81,7 +79,7 @@ export class ValueReader {
       reader.at = at;
       if (reader.byte() === END_OF_TEXT) break;
       for (at = packed.skip(reader.byte()); at < packed.at; at++, to += 2)
-        view.setUint16(to, HEX_PAIRS.getUint16(2 * packed.buffer[at]!, true), true);
+        view.setUint16(to, hexPairs.getUint16(2 * packed.buffer[at]!, true), true);
     }
     out.length = to;
   }

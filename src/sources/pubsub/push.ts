@@ -61,6 +61,7 @@ export async function openPush(inbox: Inbox, options: PushOptions): Promise<Sour
       const message = parsePush(Buffer.concat(chunks.splice(0)), request.headers);
       if (!message) return answer(response, 400, 'The body is not a Pub/Sub push message.');
       const settle = (durable: boolean): void => {
+        // From here on `abandon` may be another request's.
         clearTimeout(timer);
         if (durable) answer(response, 204);
         else answer(response, 503, 'Not stored.');
